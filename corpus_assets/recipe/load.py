@@ -1,0 +1,117 @@
+"""Reads `corpus.yaml`, and words its mistakes with their lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from corpus_assets.errors import CorpusError
+from corpus_assets.recipe.base import KeyProblem
+from corpus_assets.recipe.schema import Recipe
+
+RECIPE_FILE = "corpus.yaml"
+_MAX_KEYS = 1_000_000
+_HINTS = {
+    "license": "Give its SPDX id, such as `license: CC-BY-4.0`, or `license: own` for text that is yours.",
+    "path": "Give a file, a folder or a glob.",
+    "sources": "List at least one source with a `path` and a `license`, or run `corpus init PATH`.",
+}
+
+
+@dataclass(frozen=True)
+class Lines:
+    """The line of every key that the user wrote."""
+
+    by_key: dict[tuple[str, ...], int]
+
+    def written(self, *key: str) -> tuple[str, ...]:
+        """The longest start of the key that stands in the file."""
+        return next((key[:size] for size in range(len(key), 0, -1) if key[:size] in self.by_key), ())
+
+    def at(self, *key: str) -> str:
+        """`corpus.yaml:12`, for the key or the nearest section that holds it."""
+        return f"{RECIPE_FILE}:{self.by_key.get(self.written(*key), 1)}"
+
+
+class _Constructor(SafeConstructor):
+    """Leaves dates as text, so that an impossible one is reported with its key."""
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
+def load_recipe(root: Path) -> tuple[Recipe, Lines]:
+    path = root / RECIPE_FILE
+    if not path.is_file():
+        raise CorpusError(f"There is no {RECIPE_FILE} in {root}. Write one with `corpus init PATH`, or pass `-C DIR`.")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Constructor
+    try:
+        node = yaml.compose(path.read_bytes())
+        lines = Lines(dict(_bounded(_key_lines(node, ()))))
+        tree = yaml.constructor.construct_document(node) if node else {}
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise CorpusError(f"{RECIPE_FILE}:{mark.line + 1}: not valid YAML: {error.problem}.") from None
+    except YAMLError as error:
+        raise CorpusError(f"{RECIPE_FILE} is not readable text; save it as UTF-8. ({error})") from None
+    except RecursionError:
+        raise CorpusError(f"{RECIPE_FILE} nests too deeply, or an alias refers to itself.") from None
+    try:
+        return Recipe.model_validate(tree, context={"root": root}), lines
+    except ValidationError as error:
+        raise CorpusError(_worded(error, lines)) from None
+
+
+def _key_lines(node: Node | None, key: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
+    children: list[tuple[Any, Node, Node]] = []
+    if isinstance(node, MappingNode):
+        children = [(name.value, name, child) for name, child in node.value]
+    elif isinstance(node, SequenceNode):
+        children = [(index, child, child) for index, child in enumerate(node.value)]
+    for name, marked, child in children:
+        yield (*key, str(name)), marked.start_mark.line + 1
+        yield from _key_lines(child, (*key, str(name)))
+
+
+def _bounded(keys: Iterator[tuple[tuple[str, ...], int]]) -> Iterator[tuple[tuple[str, ...], int]]:
+    for count, item in enumerate(keys):
+        if count > _MAX_KEYS:
+            raise CorpusError(f"{RECIPE_FILE} expands to more than {_MAX_KEYS:,} keys.")
+        yield item
+
+
+def _worded(error: ValidationError, lines: Lines) -> str:
+    """One line a mistake. A value that fits no branch of a union is told once, by the branch that got furthest."""
+    found: dict[tuple[str, ...], str] = {}
+    for details in error.errors():
+        key, message = _problem(details, lines)
+        if details["type"] != "literal_error" or key not in found:
+            found[key] = message
+    deepest = [key for key in found if not any(other != key and other[: len(key)] == key for other in found)]
+    return "\n".join(f"{lines.at(*key)}: {'.'.join(key) or 'recipe'}: {found[key]}" for key in deepest[:10])
+
+
+def _problem(details: ErrorDetails, lines: Lines) -> tuple[tuple[str, ...], str]:
+    cause = details.get("ctx", {}).get("error")
+    key: tuple[str, ...] = ()
+    for part in (*map(str, details["loc"]), *(cause.key if isinstance(cause, KeyProblem) else ())):
+        if (*key, part) in lines.by_key:  # pydantic also puts the names of union branches into a location
+            key = (*key, part)
+    if details["type"] == "missing":
+        name = str(details["loc"][-1])
+        return (*key, name), f"missing. {_HINTS.get(name, '')}".strip()
+    if cause:
+        return key, str(cause)
+    if details["type"] in ("model_type", "dict_type"):
+        return key, f"should be a set of `key: value` pairs, not {details['input']!r}"
+    return key, f"{details['msg'].removeprefix('Input ')}; found {details['input']!r}"

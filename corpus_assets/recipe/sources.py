@@ -1,0 +1,22 @@
+"""The `sources` section: where text comes from, how to read it and on what terms."""
+
+import datetime as dt
+
+from corpus_assets.recipe.base import Name
+from corpus_assets.recipe.compliance import Terms
+from corpus_assets.recipe.reading import Reading
+
+
+class Source(Reading, Terms):
+    """One supplier's files."""
+
+    path: str
+    """A file, a folder or a glob, relative to the recipe."""
+    domain: Name = ""
+    """The domain that its documents join. Left out: the source's name."""
+    date: dt.date | None = None
+    """The delivery date of files whose path holds none."""
+    priority: int = 0
+    """Among duplicates, the copy from the source with the highest priority is kept."""
+    allow_empty: bool = False
+    """Go on when the path holds no files, which otherwise stops the build in case a disk is not mounted."""

@@ -1,0 +1,60 @@
+"""What a whole-corpus stage is handed: its declared inputs as DuckDB views and as shards, and compute to spread on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import duckdb
+
+from corpus_assets.stage.compute import Compute
+from corpus_assets.stage.shard import Shard
+from corpus_assets.store.objects import Output, Store
+from corpus_assets.store.state import State
+from corpus_assets.store.tables import put_batches
+from corpus_assets.store.views import create_view
+
+Connect = Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    store: Store
+    compute: Compute
+    scope: str
+    """The mixture, domain or source that this run is for; "" if the stage has one output."""
+    outputs: Mapping[str, Output]
+    """The declared inputs that are unpartitioned."""
+    _partitioned: Sequence[str]
+    _state: State
+    _connect: Connect
+
+    @cached_property
+    def shards(self) -> list[Shard]:
+        """Every shard, with the declared inputs. A view's `shard` column is a place in this list."""
+        return [
+            Shard(self.store, partition.source, shard.domain, {name: shard.outputs[name] for name in self._partitioned})
+            for partition, shard in self._state.shards()
+        ]
+
+    @contextmanager
+    def database(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection that spills to the store, with a view named for each declared input that has a table.
+
+        The view of a partitioned input also has `shard` and `row`, the place of each row in `shards` and in its table.
+        """
+        with self.store.scratch() as spill, self._connect() as connection:
+            connection.execute("SET temp_directory = ?", [str(spill)])
+            for name in self._partitioned:
+                tables = [shard.outputs[name].files["table"] for shard in self.shards]
+                create_view(connection, self.store, name, tables, placed=True)
+            for name, output in self.outputs.items():
+                if "table" in output.files:
+                    create_view(connection, self.store, name, [output.files["table"]])
+            yield connection
+
+    def put(self, query: duckdb.DuckDBPyRelation) -> str:
+        """Streams a query into the store. It must order its rows fully, or the bytes would vary between runs."""
+        return put_batches(self.store, query.to_arrow_reader(1 << 17))

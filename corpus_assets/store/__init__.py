@@ -1,0 +1,1 @@
+"""The immutable, content-addressed store, and the records that name what is in it."""

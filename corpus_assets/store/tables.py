@@ -1,0 +1,54 @@
+"""Arrow tables in the store. Equal rows give equal bytes, however the table was chunked in memory."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corpus_assets.store.objects import Store
+
+# LZ4 costs a fifth of zstd's time on text, which every stage reads.
+_CODEC = "lz4"
+_ROW_GROUP = 1 << 17
+
+
+def put_table(store: Store, table: pa.Table) -> str:
+    sink = pa.BufferOutputStream()
+    with _writer(sink, table.schema) as writer:
+        writer.write_table(table.combine_chunks(), row_group_size=_ROW_GROUP)
+    return store.put(memoryview(sink.getvalue()))
+
+
+def put_batches(store: Store, batches: pa.RecordBatchReader) -> str:
+    """Stores a table too large to hold. The batches must have sizes that the rows alone decide."""
+    with store.scratch() as draft:
+        with _writer(str(draft), batches.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch, row_group_size=_ROW_GROUP)
+        return store.adopt(draft)
+
+
+def read_table(store: Store, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(store.location(name), memory_map=True) as file:
+        return file.read(columns=columns, use_threads=False)
+
+
+def put_bulk(store: Store, column: pa.ChunkedArray) -> str:
+    """Stores a column of numbers uncompressed, so that any of its rows can be read in place."""
+    table = pa.table({"bulk": pa.concat_arrays(column.chunks or [pa.array([], column.type)])})
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write_batch(pa.record_batch([table["bulk"].chunk(0)], schema=table.schema))
+    return store.put(memoryview(sink.getvalue()))
+
+
+def read_bulk(store: Store, name: str) -> pa.Array:
+    """The column stored by `put_bulk`, memory-mapped."""
+    return pa.ipc.open_file(pa.memory_map(store.location(name))).get_batch(0).column(0)
+
+
+def _writer(sink: object, schema: pa.Schema) -> pq.ParquetWriter:
+    # Dictionaries and statistics of long texts cost time, and would copy text into the footer.
+    short = [field.name for field in schema if field.name not in ("text", "meta", "content")]
+    few = [name for name in short if not name.endswith("_id")]
+    return pq.ParquetWriter(sink, schema, compression=_CODEC, use_dictionary=few, write_statistics=short)
