@@ -1,0 +1,1 @@
+"""Measures documents, and decides which are worth keeping."""

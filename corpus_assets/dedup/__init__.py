@@ -1,0 +1,1 @@
+"""Finds duplicates across the whole corpus, and chooses what is kept."""

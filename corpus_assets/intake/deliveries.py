@@ -1,0 +1,159 @@
+"""Finds a source's files, dates them, and groups them into partitions and parcels. It reads no record."""
+
+from __future__ import annotations
+
+import datetime as dt
+import glob
+import os
+import re
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from corpus_assets.errors import CorpusError
+from corpus_assets.project import OWN_NAMES, Project
+from corpus_assets.store.objects import file_digest, write_atomically
+from corpus_assets.store.state import Parcel, Partition, SourceFile
+
+UNDATED = "undated"
+# A smaller file shares a parcel with its neighbours.
+LARGE_FILE = 2 << 20
+_PARCEL_BYTES = 8 << 20
+# What one more file costs, in bytes of text; it keeps a parcel to a few thousand files.
+_FILE_BYTES = 2 << 10
+_DATE = re.compile(
+    r"(?<![0-9])((?:19|20)\d\d)(?:([-_./]?)(\d\d)\2(\d\d)|(?:/month=|[-/年])(\d\d?)(?:/day=|[-/月])(\d\d?))(?![0-9])"
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    path: str
+    """Relative to the source's folder."""
+    location: str
+    stat: os.stat_result
+
+
+def source_folder(project: Project, source: str) -> Path:
+    """The folder that the source's file paths are relative to."""
+    return project.locate(_split(project, source)[0])
+
+
+def find_files(project: Project, source: str) -> list[Found]:
+    """In order of path. Hidden files and what the project itself writes are not data."""
+    settings = project.recipe.sources[source]
+    start, pattern = _split(project, source)
+    folder = project.locate(start)
+    own = {str(project.root / name) for name in OWN_NAMES} | {os.path.abspath(project.store.root)}
+    tops = [os.path.normpath(folder / name) for name in glob.glob(pattern, root_dir=folder, recursive=True)]
+    prefix = len(os.path.join(os.path.normpath(folder), ""))
+    seen: set[str] = set()
+    found = {
+        location: Found(location[prefix:].replace(os.sep, "/"), location, stat)
+        for top in sorted(tops)
+        for location, stat in _walk(top, own, seen)
+    }
+    if not found and not settings.allow_empty:
+        state = "holds no files" if project.locate(settings.path).exists() else "matches nothing"
+        raise CorpusError(
+            f"{project.lines.at('sources', source, 'path')}: the path of source `{source}`, {settings.path}, {state}. "
+            "Correct the path or mount its disk. If the data is really gone, remove the source from the recipe or "
+            "give it `allow_empty: true`."
+        )
+    return sorted(found.values(), key=lambda file: file.path)
+
+
+def find_partitions(project: Project, *, remember: bool) -> dict[str, Partition]:
+    """Every delivery, by key. With `remember`, digests are kept so that an unchanged file is not read again."""
+    found = {source: find_files(project, source) for source in project.recipe.sources}
+    digests = _digests(project, [file for files in found.values() for file in files], remember)
+    partitions = []
+    for source, files in found.items():
+        start = _split(project, source)[0]
+        fallback = str(project.recipe.sources[source].date or UNDATED)
+        by_date = defaultdict(list)
+        for file in files:
+            entry = SourceFile(file.path, file.stat.st_size, digests[file.location])
+            by_date[date_in(f"{start}/{file.path}") or fallback].append(entry)
+        partitions += [Partition(source, date, list(_parcels(entries))) for date, entries in by_date.items()]
+    return {partition.key: partition for partition in sorted(partitions, key=lambda partition: partition.key)}
+
+
+def date_in(path: str) -> str | None:
+    """The last real date in a path."""
+    for year, _, month, day, loose_month, loose_day in reversed(_DATE.findall(path)):
+        try:
+            return dt.date(int(year), int(month or loose_month), int(day or loose_day)).isoformat()
+        except ValueError:
+            continue
+    return None
+
+
+def _split(project: Project, source: str) -> tuple[str, str]:
+    """The source's path as a folder and a glob within it. A path that exists is never a glob."""
+    path = Path(project.recipe.sources[source].path)
+    if project.locate(str(path)).is_dir():
+        return str(path), "*"
+    if project.locate(str(path)).exists():
+        return str(path.parent), glob.escape(path.name)
+    start = next((parent for parent in path.parents if project.locate(str(parent)).is_dir()), Path())
+    return str(start), str(path.relative_to(start))
+
+
+def _walk(location: str, own: set[str], seen: set[str]) -> Iterator[tuple[str, os.stat_result]]:
+    if location in own:
+        return
+    try:
+        stat = os.stat(location)
+    except FileNotFoundError:
+        raise CorpusError(f"{location} is a link to something that is not there. Mend or remove it.") from None
+    if stat.st_mode & 0o170000 == 0o100000:
+        yield location, stat
+    elif os.path.isdir(location) and (real := os.path.realpath(location)) not in seen:  # links can form a loop
+        seen.add(real)
+        for name in sorted(os.listdir(location)):
+            if not name.startswith("."):
+                yield from _walk(os.path.join(location, name), own, seen)
+
+
+def _digests(project: Project, files: list[Found], remember: bool) -> dict[str, str]:
+    path = project.store.root / "inputs.json"
+    known = msgspec.json.decode(path.read_bytes(), type=dict[str, str]) if path.exists() else {}
+    started = time.time_ns()
+    marks = {
+        file.location: f"{(s := file.stat).st_size} {s.st_mtime_ns} {s.st_ctime_ns} {file.location!a}" for file in files
+    }
+    unknown = [file for file in files if marks[file.location] not in known]
+    large = [file.location for file in unknown if file.stat.st_size >= LARGE_FILE]
+    with ThreadPoolExecutor() as threads:
+        digests = dict(zip(large, threads.map(file_digest, map(Path, large)), strict=True))
+    for location, mark in marks.items():
+        digests[location] = digests.get(location) or known.get(mark) or file_digest(Path(location))
+    if remember and (unknown or len(known) != len(marks)):
+        # A file written just now could be written again without its times moving.
+        settled = [file.location for file in files if file.stat.st_ctime_ns < started - 20_000_000]
+        write_atomically(path, msgspec.json.encode({marks[location]: digests[location] for location in settled}))
+    return digests
+
+
+def _parcels(files: list[SourceFile]) -> Iterator[Parcel]:
+    """A parcel ends where a file's own path says so, which lets a new file leave the other parcels as they were."""
+    small: list[SourceFile] = []
+    size = 0
+    for file in files:
+        if file.size >= LARGE_FILE:
+            yield Parcel([file])
+            continue
+        small.append(file)
+        size += file.size + _FILE_BYTES
+        if zlib.crc32(os.fsencode(file.path)) % _PARCEL_BYTES < file.size + _FILE_BYTES or size > 2 * _PARCEL_BYTES:
+            yield Parcel(small)
+            small, size = [], 0
+    if small:
+        yield Parcel(small)

@@ -1,0 +1,44 @@
+"""The raw copy. A lone file is stored as it is; the small files of a parcel are stored as one table."""
+
+import hashlib
+import io
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from corpus_assets.errors import CorpusError
+from corpus_assets.store.objects import Output, Store, file_digest
+from corpus_assets.store.state import SourceFile
+from corpus_assets.store.tables import put_table, read_table
+
+
+def copy_parcel(*, store: Store, folder: Path, files: Sequence[SourceFile]) -> Output:
+    stats = {"files": len(files), "bytes": sum(file.size for file in files)}
+    if len(files) == 1:
+        with store.scratch() as draft:
+            shutil.copyfile(folder / files[0].path, draft)
+            _require_unchanged(files[0], file_digest(draft))
+            return Output({"file": store.adopt(draft, files[0].sha256)}, stats)
+    contents = [(folder / file.path).read_bytes() for file in files]
+    for file, content in zip(files, contents, strict=True):
+        _require_unchanged(file, hashlib.sha256(content).hexdigest())
+    table = pa.table({"path": [file.path for file in files], "content": pa.array(contents, pa.large_binary())})
+    return Output({"files": put_table(store, table)}, stats)
+
+
+def open_parcel(store: Store, files: Sequence[SourceFile], raw: Output) -> Iterator[tuple[str, BinaryIO]]:
+    """Each file's path and content."""
+    if "file" in raw.files:
+        with store.path(raw.files["file"]).open("rb") as content:
+            yield files[0].path, content
+        return
+    for file, stored in zip(files, read_table(store, raw.files["files"])["content"].to_pylist(), strict=True):
+        yield file.path, io.BytesIO(stored)
+
+
+def _require_unchanged(file: SourceFile, sha256: str) -> None:
+    if sha256 != file.sha256:
+        raise CorpusError(f"{file.path} changed while it was being read. Build again once it is complete.")

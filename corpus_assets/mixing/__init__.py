@@ -1,0 +1,1 @@
+"""From kept text to a release: tokens, quotas, order and packing."""

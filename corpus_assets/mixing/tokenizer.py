@@ -1,0 +1,106 @@
+"""Pins a tokenizer: fetched from the hub, read from a file, or trained on the corpus."""
+
+import json
+import logging
+from pathlib import Path
+
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from corpus_assets.errors import CorpusError, listed
+from corpus_assets.mixing.encoders import fast_encoder_agrees
+from corpus_assets.mixing.stages import TokenizerSettings
+from corpus_assets.recipe.base import RecipeFile
+from corpus_assets.stage.sample import Sample
+from corpus_assets.store.objects import Output
+
+_CONFIGS = ("tokenizer_config.json", "chat_template.jinja")
+# In order of preference: a chat model's `eos_token` ends a turn, while these end a document.
+_SEPARATORS = ("<|endoftext|>", "<|end_of_text|>", "<｜end▁of▁sentence｜>", "<eos>", "</s>")
+_TRAINING_BYTES = 16 << 20
+# Runs of letters are cut short because training is quadratic in their length, and Chinese has no spaces.
+_PIECES = r"[^\r\n\p{L}\p{N}]?\p{L}{1,24}|\p{N}| ?[^\s\p{L}\p{N}]{1,24}[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+
+
+def pin_tokenizer(*, sample: Sample, settings: TokenizerSettings) -> Output:
+    if settings.tokenizer is None:
+        files = {"tokenizer.json": _trained(sample, settings)}
+    elif isinstance(settings.tokenizer, RecipeFile):
+        beside = [settings.tokenizer.location.with_name(name) for name in _CONFIGS]
+        files = {"tokenizer.json": settings.tokenizer.read()} | {p.name: p.read_bytes() for p in beside if p.is_file()}
+    else:
+        files = _fetched(settings.tokenizer)
+    try:
+        tokenizer = Tokenizer.from_buffer(files["tokenizer.json"])
+        config = json.loads(files.get("tokenizer_config.json", "{}"))
+    except ValueError as error:
+        raise CorpusError(f"`tokenizer` is not a Hugging Face tokenizer.json: {error}") from None
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    separator = _separator(tokenizer, settings.separator, config.get("eos_token"))
+    tokenizer.add_special_tokens([separator])  # so that the same characters in a document stay text
+    files["tokenizer.json"] = tokenizer.to_str().encode()
+    size = max(tokenizer.get_vocab().values()) + 1
+    given = settings.tokenizer
+    stats = {
+        "name": Path(given.path).name if isinstance(given, RecipeFile) else given or "trained on the corpus",
+        "vocab_size": size,
+        "dtype": "uint16" if size < 65_500 else "int32",  # Megatron's own bound
+        "separator": separator,
+        "separator_id": tokenizer.token_to_id(separator),
+        "fast": fast_encoder_agrees(files["tokenizer.json"]),
+    }
+    return Output({name: sample.store.put(content) for name, content in files.items()}, stats)
+
+
+def _fetched(name: str) -> dict[str, bytes]:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
+
+    disable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    files = {}
+    for file in ("tokenizer.json", *_CONFIGS):
+        try:
+            files[file] = Path(hf_hub_download(name, file)).read_bytes()
+        except Exception as error:  # the hub's client raises from several unrelated families
+            if file == "tokenizer.json":
+                raise CorpusError(
+                    f"The tokenizer `{name}` could not be fetched from the hub: {str(error).strip().splitlines()[0]}\n"
+                    "Check the name and the network, or set `tokenizer` to the path of a tokenizer.json."
+                ) from None
+            if not isinstance(error, RemoteEntryNotFoundError):
+                logging.getLogger(__name__).debug("%s of %s was not fetched: %s", file, name, error)
+    return files
+
+
+def _trained(sample: Sample, settings: TokenizerSettings) -> bytes:
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [
+            pre_tokenizers.Split(Regex(_PIECES), "isolated"),
+            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+        ]
+    )
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=settings.vocab_size,
+        min_frequency=2,
+        show_progress=False,
+        special_tokens=[settings.separator or _SEPARATORS[0], "<|im_start|>", "<|im_end|>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+    )
+    tokenizer.train_from_iterator(sample.documents(size=_TRAINING_BYTES)["text"].to_pylist(), trainer)
+    return str(tokenizer.to_str()).encode()
+
+
+def _separator(tokenizer: Tokenizer, given: str | None, eos: str | dict[str, str] | None) -> str:
+    special = [token.content for token in tokenizer.get_added_tokens_decoder().values()]
+    usual = [*(name for name in _SEPARATORS if name in special), eos.get("content") if isinstance(eos, dict) else eos]
+    for name in [given] if given else [*usual, *_SEPARATORS, "[SEP]", "[EOS]"]:
+        if name and tokenizer.token_to_id(name) is not None:
+            return name
+    raise CorpusError(
+        f"The tokenizer has no {f'token `{given}`' if given else 'usual token'} to end a document with. "
+        f"Set `separator` in the recipe to one of its tokens. Its special ones are: {listed(special) or 'none'}."
+    )

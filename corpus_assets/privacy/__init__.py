@@ -1,0 +1,1 @@
+"""Masks personal data, and holds the gate that a release must pass."""
