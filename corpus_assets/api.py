@@ -1,0 +1,120 @@
+"""Planning and building from Python. The terminal calls these too.
+
+A script that builds needs the usual `if __name__ == "__main__":` guard, since workers are processes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corpus_assets.engine.build import Targets
+from corpus_assets.engine.graph import PARTITIONED, STAGES, reads_partitions, upstream
+from corpus_assets.engine.plan import Plan, make_plan
+from corpus_assets.engine.preflight import run_guards
+from corpus_assets.engine.survey import Keys, Survey
+from corpus_assets.errors import CorpusError, listed, nearest
+from corpus_assets.project import Project
+
+
+@dataclass(frozen=True)
+class Built:
+    snapshot: str | None
+    """None if the build was narrowed and left something stale."""
+    release: str | None
+    """The folder of the recipe's first mixture."""
+    recomputed: Keys
+    releases: dict[str, str] = field(default_factory=dict)
+    """The folder of each mixture."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def plan(folder: str | Path = ".") -> Plan:
+    """What a build would redo and why."""
+    return make_plan(Survey(Project.open(folder)))
+
+
+def build(
+    folder: str | Path = ".",
+    *,
+    sources: Collection[str] = (),
+    since: str | None = None,
+    until: str | None = None,
+    assets: Collection[str] = (),
+    message: str = "",
+    workers: int = 0,
+    progress: bool = False,
+) -> Built:
+    """Materialises what is stale, as a Dagster run. Dagster is not even imported when nothing is."""
+    project = Project.open(folder)
+    run_guards(project)
+    survey = Survey(project)
+    targets = _targets(survey, sources, since, until, assets)
+    recomputed: Keys = {}
+    if not survey.settled():
+        recomputed = _launch(project, targets, message, workers, progress)
+        survey = Survey(project)
+    narrowed = targets != Targets()
+    snapshot = survey.settled() if narrowed else survey.snapshots.find()
+    if snapshot is None:
+        return Built(None, None, recomputed)
+    folders = {name: str(project.store.release_folder(r.stats["folder"])) for name, r in snapshot.releases.items()}
+    warnings = [finding.message for finding in snapshot.checks.values() if not finding.passed]
+    return Built(snapshot.id, next(iter(folders.values())), recomputed, folders, warnings)
+
+
+def _targets(
+    survey: Survey, sources: Collection[str], since: str | None, until: str | None, assets: Collection[str]
+) -> Targets:
+    for kind, names, known in (("source", sources, survey.project.recipe.sources), ("asset", assets, STAGES)):
+        for name in names:
+            if name not in known:
+                raise CorpusError(f"There is no {kind} `{name}`. {nearest(name, known)}")
+    if not (sources or since or until):
+        return Targets(upstream(*assets)) if assets else Targets()
+    keys = [
+        key
+        for key, partition in survey.partitions.items()
+        if (not sources or partition.source in sources)
+        and (not (since or until) or (since or "0") <= partition.date <= (until or "9"))
+    ]
+    if not keys:
+        raise CorpusError(f"No partition fits. There are: {listed(survey.partitions, most=20)}.")
+    wanted = upstream(*assets) if assets else set(STAGES)
+    if not assets and any(key not in keys for stale in survey.stale().values() for key in stale):
+        wanted = {name for name in wanted if name in PARTITIONED or not reads_partitions(name)}
+    return Targets(wanted, keys)
+
+
+def _launch(project: Project, targets: Targets, message: str, workers: int, progress: bool) -> Keys:
+    import dagster as dg
+
+    from corpus_assets.assets.events import RECOMPUTED
+    from corpus_assets.assets.jobs import BUILD
+    from corpus_assets.definitions import definitions
+    from corpus_assets.resources.compute import ComputeResource
+    from corpus_assets.resources.instance import dagster_home
+
+    job = definitions(project.root, ComputeResource(workers=workers, progress=progress)).resolve_job_def(BUILD.name)
+    config = {"message": message, "partitions": targets.partitions and list(targets.partitions)}
+    # The lock is for the first run, when two processes would both create Dagster's tables.
+    with project.store.locked():
+        instance = dg.DagsterInstance.from_config(str(dagster_home(project.root)))
+    with instance:
+        try:
+            result = job.execute_in_process(
+                {"ops": {"corpus": {"config": config}}, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+                instance,
+                asset_selection=None if targets == Targets() else [dg.AssetKey(name) for name in targets.assets],
+            )
+        except dg.Failure as failure:
+            raise CorpusError(failure.description) from None
+    recomputed: Keys = {}
+    for event in result.get_asset_materialization_events():
+        made = event.materialization
+        if RECOMPUTED in made.metadata and made.metadata[RECOMPUTED].value:
+            recomputed.setdefault(made.asset_key.to_user_string(), []).extend(
+                [made.partition] if made.partition else []
+            )
+    return recomputed

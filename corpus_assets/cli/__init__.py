@@ -1,0 +1,63 @@
+"""The `corpus` command. A command's module is imported only when it runs, so `--help` loads nothing heavy."""
+
+from __future__ import annotations
+
+import errno
+import os
+import pkgutil
+import sys
+
+import click
+
+from corpus_assets import CorpusError, __version__
+from corpus_assets.cli.options import common_options
+
+# name: (module, help). The module holds a click command of that name.
+COMMANDS = {
+    "demo": ("start", "Make a sample project and build it, offline"),
+    "init": ("start", "Look at the data and write a corpus.yaml"),
+    "schema": ("start", "Print the recipe's JSON Schema, for editors"),
+    "plan": ("building", "What a build would redo and why"),
+    "build": ("building", "Materialise what is stale"),
+    "ui": ("ui", "Dagster's UI and daemon for this project"),
+    "sql": ("query", "Query the catalog"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = pkgutil.resolve_name(f"{__name__}.{COMMANDS[cmd_name][0]}:{cmd_name}")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except CorpusError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            advice = " Free some disk or run `corpus gc`; finished work is kept." if error.errno == errno.ENOSPC else ""
+            raise click.ClickException(f"{error}.{advice}") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="corpus-assets")
+@common_options
+def corpus() -> None:
+    """Raw Chinese, English, code and maths text to training-ready tokens, with lineage."""
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    corpus(sys.argv[1:], prog_name="corpus")

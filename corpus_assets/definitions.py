@@ -1,0 +1,30 @@
+"""The Dagster code location. `corpus ui` points it at a project through the variable CORPUS_PROJECT."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from corpus_assets.assets.jobs import BUILD
+from corpus_assets.assets.pipeline import pipeline
+from corpus_assets.resources.compute import ComputeResource
+from corpus_assets.resources.database import duckdb_resource
+from corpus_assets.resources.instance import project_folder
+from corpus_assets.resources.project import ProjectResource
+
+
+def definitions(folder: Path, compute: ComputeResource | None = None) -> dg.Definitions:
+    return dg.Definitions(
+        assets=[pipeline],
+        jobs=[BUILD],
+        resources={
+            "project": ProjectResource(folder=str(folder)),
+            "compute": compute or ComputeResource(),
+            "duckdb": duckdb_resource(),
+        },
+        executor=dg.in_process_executor,
+    )
+
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    return definitions(project_folder())

@@ -1,0 +1,79 @@
+"""The catalog: DuckDB views over one snapshot. It holds no data of its own."""
+
+from __future__ import annotations
+
+import uuid
+
+import duckdb
+
+from corpus_assets.engine.graph import STAGES
+from corpus_assets.project import Project
+from corpus_assets.stage.declare import EDITS
+from corpus_assets.store.objects import Store, link_atomically
+from corpus_assets.store.snapshots import Snapshot, Snapshots
+from corpus_assets.store.state import State
+from corpus_assets.store.views import connect, literal, scan
+
+CATALOG = "catalog.duckdb"
+
+_DOCUMENTS = """
+    SELECT doc_id, x.source, x.date, x.source_file, x.line, x.source_id, x.domain, x.language, s.kept, s.drop_reason,
+           s.dup_id, s.dup_of, s.similarity, s.cluster_size, s.split,
+           CASE WHEN s.kept THEN replace(coalesce({edited}, x.text), chr(30), chr(10) || chr(10)) END AS text,
+           s.tokens, x.meta::JSON AS meta, x.timestamp, x.url, x.title, x.label, x.roles, x.language_score
+    FROM {schema}.extracted x JOIN {schema}.selection s USING (doc_id)
+    {edits}
+"""
+_NO_REJECTS = "SELECT '' AS source, '' AS source_file, 0::BIGINT AS line, '' AS reason LIMIT 0"
+
+
+def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: str = "main") -> None:
+    """Adds `documents`, `rejects` and a view of each stage's table, all in one schema."""
+    views = {}
+    shards = [shard.outputs for _, shard in state.shards()]
+    for name in shards[0]:
+        uneven = getattr(STAGES.get(name), "uneven", False)
+        views[name] = f"FROM {scan(store, [outputs[name].files['table'] for outputs in shards], uneven=uneven)}"
+    for name, scopes in state.whole.items():
+        per = getattr(STAGES.get(name), "per", None)
+        tables = {scope: output.files["table"] for scope, output in scopes.items() if "table" in output.files}
+        named = "SELECT {} AS mixture, * " if per == "mixture" else ""
+        parts = [f"{named.format(literal(scope))}FROM {scan(store, [table])}" for scope, table in tables.items()]
+        if parts:
+            views[name] = " UNION ALL BY NAME ".join(parts)
+    parcels = [parcel.outputs["extracted"] for partition in state.partitions.values() for parcel in partition.parcels]
+    rejects = [output.files["rejects"] for output in parcels if "rejects" in output.files]
+    views["rejects"] = f"FROM {scan(store, rejects)}" if rejects else _NO_REJECTS
+    edits = [name for name in reversed(EDITS) if name in views]
+    views["documents"] = _DOCUMENTS.format(
+        schema=schema,
+        edited=", ".join(f"{name}_edits.text" for name in edits),
+        edits=" ".join(f"LEFT JOIN (FROM {schema}.{e} WHERE text NOT NULL) {e}_edits USING (doc_id)" for e in edits),
+    )
+    db.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}")
+    for name, query in views.items():
+        db.execute(f'CREATE VIEW {schema}."{name}" AS {query}')
+
+
+def open_catalog(project: Project, snapshot: str = "latest") -> duckdb.DuckDBPyConnection:
+    """A private, in-memory catalog of any snapshot."""
+    snapshots = Snapshots(project.store)
+    found = snapshots.find(snapshot)
+    snapshots.require_data(found)
+    db = connect()
+    attach(db, project.store, snapshots.state(found))
+    return db
+
+
+def publish_catalog(project: Project, snapshot: Snapshot) -> None:
+    """Writes a new file and moves the link to it, so that a notebook holding the old one blocks nothing."""
+    path = project.store.root / "catalogs" / f"catalog_{uuid.uuid4().hex[:12]}.duckdb"
+    path.parent.mkdir(exist_ok=True)
+    with connect(str(path)) as db:
+        db.begin()
+        attach(db, project.store, Snapshots(project.store).state(snapshot))
+        db.commit()
+    link_atomically(project.root / CATALOG, path)
+    for old in path.parent.iterdir():
+        if old != path and old.is_file():
+            old.unlink()

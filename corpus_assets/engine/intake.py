@@ -1,0 +1,96 @@
+"""Runs `raw` and `extracted`, parcel by parcel, and so gives each partition its shards."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpus_assets.engine.fingerprints import Fingerprints
+from corpus_assets.errors import CorpusError
+from corpus_assets.intake.deliveries import source_folder
+from corpus_assets.intake.stages import EXTRACTED, RAW, ExtractSettings
+from corpus_assets.project import Project
+from corpus_assets.stage.compute import Compute
+from corpus_assets.stage.declare import Scope, load
+from corpus_assets.store.objects import Output, Store, digest
+from corpus_assets.store.state import Parcel, Partition, ShardState
+
+
+@dataclass(frozen=True)
+class _Task:
+    store: Store
+    folder: Path
+    source: str
+    date: str
+    parcel: Parcel
+    settings: ExtractSettings
+    missing: dict[str, str]
+    """The fingerprint of each output to make."""
+
+
+def look_up_intake(store: Store, prints: Fingerprints, partition: Partition) -> None:
+    for parcel in partition.parcels:
+        for name, fingerprint in _fingerprints(prints, partition, parcel).items():
+            if name not in parcel.outputs and (output := store.result(fingerprint)):
+                parcel.outputs[name] = output
+    partition.shards = [
+        ShardState(facts["domain"], {"extracted": Output({"table": output.files[str(place)]}, facts)})
+        for output in partition.outputs("extracted") or []
+        for place, facts in enumerate(output.stats["shards"])
+    ]
+
+
+def run_intake(
+    project: Project, prints: Fingerprints, compute: Compute, partitions: Sequence[Partition], stages: Collection[str]
+) -> dict[str, str]:
+    """Makes what is missing, and returns why each partition that failed did. The others are not held up."""
+    tasks = []
+    for partition in partitions:
+        settings = EXTRACTED.settings_for(project.recipe, _scope(prints, partition))
+        for parcel in partition.parcels:
+            wanted = _fingerprints(prints, partition, parcel)
+            if missing := {name: wanted[name] for name in wanted if name in stages and name not in parcel.outputs}:
+                folder = source_folder(project, partition.source)
+                tasks.append(_Task(project.store, folder, partition.source, partition.date, parcel, settings, missing))
+    sizes = [effort(task.parcel) for task in tasks]
+    results = compute.map(_run, tasks, label="reading", sizes=sizes)
+    failed = {f"{task.source}|{task.date}": cause for task, cause in zip(tasks, results, strict=True) if cause}
+    for partition in partitions:
+        if not partition.shards:
+            look_up_intake(project.store, prints, partition)
+    return failed
+
+
+def effort(parcel: Parcel) -> int:
+    """About how many bytes of text a parcel holds."""
+    packed = (".gz", ".zst", ".bz2", ".xz", ".zip", ".tgz", ".parquet", ".xlsx")
+    return sum(file.size * (4 if file.path.endswith(packed) else 1) for file in parcel.files)
+
+
+def _scope(prints: Fingerprints, partition: Partition) -> Scope:
+    return Scope(source=partition.source, domain=prints.recipe.sources[partition.source].domain)
+
+
+def _fingerprints(prints: Fingerprints, partition: Partition, parcel: Parcel) -> dict[str, str]:
+    return {
+        stage.name: digest([prints.of_settings(stage, _scope(prints, partition)), partition.key, parcel.files])
+        for stage in (RAW, EXTRACTED)
+    }
+
+
+def _run(task: _Task) -> str | None:
+    store, files = task.store, task.parcel.files
+    try:
+        raw = task.parcel.outputs.get("raw")
+        if raw is None:
+            raw = store.record(task.missing["raw"], load(RAW.run)(store=store, folder=task.folder, files=files))
+        if "extracted" in task.missing:
+            extract = load(EXTRACTED.run)
+            made = extract(
+                store=store, source=task.source, date=task.date, files=files, raw=raw, settings=task.settings
+            )
+            store.record(task.missing["extracted"], made)
+    except CorpusError as error:
+        return str(error)
+    return None

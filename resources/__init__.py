@@ -1,0 +1,1 @@
+"""Dagster resources: the project, its compute and DuckDB."""

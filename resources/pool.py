@@ -1,0 +1,105 @@
+"""Local compute: worker processes, forked from one that has already imported what they need."""
+
+from __future__ import annotations
+
+import multiprocessing
+import multiprocessing.forkserver
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from unittest import mock
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from corpus_assets.errors import CorpusError
+from corpus_assets.stage.compute import Result, Task
+
+# Less work than this is done sooner than workers would start.
+_WORTH_WORKERS = 8 << 20
+# A worker is one core, so the libraries in it must not each start a thread for every core.
+_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    def __init__(self, workers: int = 0, *, progress: bool = False) -> None:
+        self._workers = workers or core_count()
+        self._console = Console(stderr=True, quiet=not progress)
+        self._modules: set[str] = set()
+        self._executor: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Pool:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if self._executor:
+            for worker in self._executor._processes.values() if error else ():
+                worker.kill()  # what a worker has not committed is scratch
+            self._executor.shutdown(cancel_futures=True)
+            # Waited for, so that no process is left and its CPU time counts as ours.
+            multiprocessing.forkserver._forkserver._stop()  # type: ignore[attr-defined]
+
+    def prepare(self, modules: Iterable[str]) -> None:
+        self._modules.update(modules)
+
+    def map(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
+    ) -> Iterator[Result]:
+        if not tasks:
+            return
+        with self._bar(label, sum(sizes) + len(sizes)) as advance:
+            if not self._executor and (self._workers == 1 or len(tasks) == 1 or sum(sizes) < _WORTH_WORKERS):
+                for task, size in zip(tasks, sizes, strict=True):
+                    result = function(task)
+                    advance(size + 1)
+                    yield result
+                return
+            executor = self._executor or self._start(function.__module__)
+            try:
+                futures = {}
+                for place in sorted(range(len(tasks)), key=lambda place: -sizes[place]):  # the longest must not be last
+                    futures[place] = executor.submit(function, tasks[place])
+                    futures[place].add_done_callback(lambda _, size=sizes[place]: advance(size + 1))  # type: ignore[misc]
+                for place in range(len(tasks)):
+                    yield futures.pop(place).result()
+            except BrokenProcessPool:
+                raise CorpusError(
+                    "A worker process died, most likely for lack of memory. Finished shards are kept: "
+                    "build again, with fewer `--workers` if it recurs."
+                ) from None
+
+    def _start(self, module: str) -> ProcessPoolExecutor:
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([__name__, module, *sorted(self._modules)])
+        with mock.patch.dict(os.environ, _ONE_THREAD):
+            multiprocessing.forkserver.ensure_running()
+        self._executor = ProcessPoolExecutor(self._workers, context, _follow_parent)
+        return self._executor
+
+    @contextmanager
+    def _bar(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        columns = (TextColumn("{task.description:>20}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+        hidden = not self._console.is_terminal
+        with Progress(*columns, console=self._console, transient=True, refresh_per_second=4, disable=hidden) as bars:
+            bar = bars.add_task(label, total=total)
+            yield lambda size: bars.advance(bar, size)
+
+
+def _follow_parent() -> None:
+    """Ends a worker when its build does, even by `kill -9`. Ctrl-C is the build's to handle."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

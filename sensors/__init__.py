@@ -1,0 +1,1 @@
+"""Sensors: new deliveries and recipe edits."""
