@@ -4,6 +4,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from corpus_assets.dedup.dropped import gather_dropped
 from corpus_assets.dedup.permutations import SIZE
 from corpus_assets.dedup.stages import DuplicateSettings
 from corpus_assets.stage.corpus import Corpus
@@ -15,7 +16,7 @@ _RANKED = """
     SELECT doc_id, s.shard, s.row, shingles, domain,
            row_number() OVER (ORDER BY date, source, doc_id) AS rank,
            first(doc_id) OVER (PARTITION BY exact_id ORDER BY date, source, doc_id) AS original
-    FROM signatures s JOIN extracted USING (doc_id)
+    FROM signatures s JOIN extracted USING (doc_id) ANTI JOIN dropped USING (doc_id)
 """
 _CANDIDATES = """
     CREATE TABLE candidates AS
@@ -41,6 +42,7 @@ def find_duplicates(*, corpus: Corpus, settings: DuplicateSettings) -> Output:
     """One row for each member of a cluster; the kept one has no `dup_of`."""
     thresholds = {domain: dedup.near for domain, dedup in settings.dedup.items() if dedup.near}
     with corpus.database() as db:
+        gather_dropped(db)
         db.execute(_RANKED)
         db.execute("CREATE TABLE near (doc_id VARCHAR, dup_of VARCHAR, similarity DOUBLE)")
         if thresholds:

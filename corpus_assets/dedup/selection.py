@@ -4,6 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from corpus_assets.dedup.dropped import gather_dropped
 from corpus_assets.dedup.stages import SelectionSettings
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
@@ -16,8 +17,8 @@ _SELECTION = """
         FROM tokens JOIN token_files USING (shard)
     ), fates AS (
         SELECT doc_id, x.shard, x.row, source, domain, language, dup_id, dup_of, similarity, cluster_size,
-               coalesce(e.drop_reason, d.drop_reason) AS drop_reason
-        FROM extracted x JOIN eligible e USING (doc_id) LEFT JOIN duplicates d USING (doc_id)
+               e.drop_reason AS drop_reason
+        FROM extracted x LEFT JOIN dropped e USING (doc_id) LEFT JOIN duplicates d USING (doc_id)
     )
     SELECT fates.*, drop_reason IS NULL AS kept, tokens, token_file, token_start::BIGINT AS token_start,
            CASE WHEN NOT kept THEN NULL
@@ -35,6 +36,7 @@ def select(*, corpus: Corpus, settings: SelectionSettings) -> Output:
     """Its stats hold, under `domains`, the documents read, kept and dropped for each reason, and the kept tokens."""
     files = [shard.outputs["tokens"].files["bulk"] for shard in corpus.shards]
     with corpus.database() as db:
+        gather_dropped(db)
         db.register("token_files", pa.table({"shard": range(len(files)), "token_file": files}))
         db.execute(_SELECTION, {"share": settings.validation})
         domains: dict[str, dict[str, Any]] = {}

@@ -37,7 +37,7 @@ DUPLICATES = CorpusStage(
     layer="cleaned",
     about="Exact, then near duplicates across all sources and dates, each verified against the document that is kept.",
     run="dedup.duplicates:find_duplicates",
-    inputs=("extracted", "text", "signatures"),
+    inputs=("extracted", "text", "eligible", "signatures"),
     settings=DuplicateSettings,
 )
 SELECTION = CorpusStage(
