@@ -18,7 +18,10 @@ _HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 def mask_shard(*, shard: Shard, settings: MaskSettings) -> pa.Table:
     documents = shard.documents()
-    return _masked(documents["text"], settings.pii).add_column(0, "doc_id", documents["doc_id"])
+    table = _masked(documents["text"], Pii(allow=settings.allow)).add_column(0, "doc_id", documents["doc_id"])
+    table = table.append_column("identifiers", pc.list_value_length(table["masks"]))
+    table = table.append_column("masked_share", pa.repeat(0.0, len(table)))
+    return table.append_column("unmasked", pa.array([[]] * len(table), pa.list_(pa.string())))
 
 
 def mask_texts(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -1,43 +1,64 @@
-"""Declares `masked` and `compliance`."""
+"""Declares the stages from `masked` to `compliance`."""
 
-import datetime as dt
 from dataclasses import dataclass
 
-from corpus_assets.privacy.licences import require_licences
-from corpus_assets.recipe.pii import Pii
+from corpus_assets.privacy.gate import require_compliance
+from corpus_assets.privacy.items import Undertakings
+from corpus_assets.privacy.licences import PER_RECORD
+from corpus_assets.recipe.pii import Recogniser
 from corpus_assets.stage.declare import CorpusStage, ShardStage, key
 
 
 @dataclass(frozen=True)
 class MaskSettings:
-    pii: Pii = key("domains.{domain}.pii")
+    names: str = key("domains.{domain}.pii.names")
+    strategy: str | None = key("domains.{domain}.pii.strategy")
+    allow: tuple[str, ...] = key("domains.{domain}.pii.allow")
+    recognizers: dict[str, Recogniser] = key("domains.{domain}.pii.recognizers")
+    keep: tuple[str, ...] = key("domains.{domain}.pii.keep")
+    name_model: str = key("domains.{domain}.pii.name_model")
+    code: bool = key("domains.{domain}.profile", through=lambda profile: profile == "code")
 
 
 @dataclass(frozen=True)
-class ComplianceSettings:
+class AdmissionSettings:
+    dense_count: int = key("domains.{domain}.pii.dense_count")
+    dense_share: float | bool = key("domains.{domain}.pii.dense_share")
     use: str = key("use")
-    licenses: dict[str, str] = key("sources.*.license")
-    expires: dict[str, dt.date | None] = key("sources.*.expires")
+    declared: dict[str, str] = key("licenses")
+    field: str | bool | None = key("sources.{source}.license_field")
+    per_record: bool = key("sources.{source}.license", through=lambda licence: licence == PER_RECORD)
 
 
 MASKED = ShardStage(
     name="masked",
     layer="cleaned",
-    about="The text with personal data masked. Only the documents that changed are stored again.",
+    about="The text with personal data masked, and a rescan of it. Only the documents that changed are stored again.",
     run="privacy.masking:mask_shard",
     inputs=("extracted", "text", "eligible"),
     settings=MaskSettings,
     gate="eligible",
     counted=("masks",),
 )
+ADMITTED = ShardStage(
+    name="admitted",
+    layer="cleaned",
+    about="Drops the documents that are dense with personal data, and the records whose own licence forbids this use.",
+    run="privacy.admission:admit",
+    inputs=("extracted", "masked"),
+    feeds=("duplicates", "selection"),
+    settings=AdmissionSettings,
+    counted=("drop_reason",),
+    reads_text=False,
+)
 COMPLIANCE = CorpusStage(
     name="compliance",
     layer="training_ready",
-    about="The record of the gate that a release must pass: every source has a licence, and none has expired.",
+    about="The gate that a release must pass, item by item, with the evidence and the waivers.",
     run="privacy.compliance:record_compliance",
-    inputs=("selection",),
-    settings=ComplianceSettings,
-    guard=require_licences,
+    inputs=("extracted", "masked", "admitted", "selection"),
+    settings=Undertakings,
+    guard=require_compliance,
 )
 
-STAGES = (MASKED, COMPLIANCE)
+STAGES = (MASKED, ADMITTED, COMPLIANCE)
