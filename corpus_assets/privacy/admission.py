@@ -38,7 +38,9 @@ def _dense(shard: Shard, settings: AdmissionSettings) -> pa.Array:
 
 
 def _record_licences(meta: pa.ChunkedArray, field: str | bool | None) -> pa.Array:
-    paths = [name.split(".") for name in ([field] if isinstance(field, str) else _USUAL_FIELDS if field is None else ())]
+    paths = [
+        name.split(".") for name in ([field] if isinstance(field, str) else _USUAL_FIELDS if field is None else ())
+    ]
     if field is None:
         paths += [["metadata", name] for name in _USUAL_FIELDS] + [["meta", name] for name in _USUAL_FIELDS]
     found: list[str | None] = [None] * len(meta)
@@ -64,5 +66,3 @@ def _expression(value: Any) -> str | None:
     if isinstance(value, dict):
         return _expression(value.get("spdx_id") or value.get("name") or "unknown")
     return None if value is None else str(value).strip() or None
-
-

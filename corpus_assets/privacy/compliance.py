@@ -9,7 +9,7 @@ from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
 
 _SOURCES = """
-    SELECT source, count(*) FILTER kept, coalesce(sum(tokens) FILTER kept, 0),
+    SELECT source, count(*) FILTER (kept), coalesce(sum(tokens) FILTER (kept), 0),
            count(*) FILTER (drop_reason = 'unlicensed'), count(*) FILTER (drop_reason = 'taken_down')
     FROM selection GROUP BY source
 """
@@ -33,7 +33,7 @@ def record_compliance(*, corpus: Corpus, settings: Undertakings) -> Output:
         licences = dict(db.sql(_RECORD_LICENCES).fetchall())
         for source, domain, kind, count in db.sql(_LEFT).fetchall():
             left[source][domain, kind] = count
-    sources = [
+    sources: list[dict[str, Any]] = [
         {
             "source": name,
             "origin": settings.origins[name],
@@ -56,8 +56,16 @@ def record_compliance(*, corpus: Corpus, settings: Undertakings) -> Output:
     ]
     waivers = [dict(sorted(waiver.items())) for waiver in settings.waivers]
     typed = [item for item in items if item["item"] in ("region", "labels") and ":" in item["evidence"]]
-    _mask([*((row, "origin") for row in sources), *((row, "reason") for row in waivers), *((row, "evidence") for row in typed)])
-    return Output({}, {"use": settings.use, "region": settings.region, "sources": sources, "items": items, "waivers": waivers})
+    _mask(
+        [
+            *((row, "origin") for row in sources),
+            *((row, "reason") for row in waivers),
+            *((row, "evidence") for row in typed),
+        ]
+    )
+    return Output(
+        {}, {"use": settings.use, "region": settings.region, "sources": sources, "items": items, "waivers": waivers}
+    )
 
 
 def _mask(cells: list[tuple[dict[str, Any], str]]) -> None:
@@ -67,5 +75,7 @@ def _mask(cells: list[tuple[dict[str, Any], str]]) -> None:
 
         from corpus_assets.privacy.masking import mask_texts
 
-        for (row, name), text in zip(cells, mask_texts(pa.array(row[name] for row, name in cells)).to_pylist(), strict=True):
+        for (row, name), text in zip(
+            cells, mask_texts(pa.array(row[name] for row, name in cells)).to_pylist(), strict=True
+        ):
             row[name] = text

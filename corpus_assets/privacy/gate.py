@@ -1,4 +1,4 @@
-"""Stops data from leaving. The clock is no part of a fingerprint, so this runs before every build, restore and export."""
+"""Stops data from leaving. No fingerprint holds the clock, so this runs before every build, restore and export."""
 
 import dataclasses
 import datetime as dt
@@ -15,7 +15,9 @@ from corpus_assets.store.snapshots import Snapshot, Snapshots
 def require_compliance(project: Project) -> None:
     """The items that the recipe alone settles."""
     recipe = project.recipe
-    _require_passed(project, judge_recipe(_undertakings(recipe), dt.date.today()), "The compliance gate blocks a release.")
+    _require_passed(
+        project, judge_recipe(_undertakings(recipe), dt.date.today()), "The compliance gate blocks a release."
+    )
     for place, waiver in enumerate(recipe.waivers):
         kind, known = ("label set", recipe.labels) if waiver.item == "labels" else ("source", recipe.sources)
         if waiver.covers not in known and not _was_a_source(project, waiver.covers):
@@ -33,7 +35,8 @@ def require_releasable(project: Project, snapshot: Snapshot) -> None:
     record = snapshot.whole["compliance"][""].stats
     held = {row["source"]: row for row in record["sources"] if row["documents"]}
     sources = {
-        name: then["sources"][name] | {key: value for key, value in now["sources"].get(name, {}).items() if key in Terms.model_fields}
+        name: then["sources"][name]
+        | {key: value for key, value in now["sources"].get(name, {}).items() if key in Terms.model_fields}
         for name in held
     }
     # What was done to the text is past, so the waivers for that stand. Those for a source's terms can be withdrawn.

@@ -5,7 +5,6 @@ They read the recipe in its JSON form, so that the same code judges today's reci
 
 # ruff: noqa: RUF009
 
-
 import datetime as dt
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -143,7 +142,9 @@ def _expiry(terms: Undertakings, source: str, today: dt.date | None) -> Verdict:
     last = terms.expires[source]
     if last and today and dt.date.fromisoformat(last) < today:
         fix = "Renew it and move `expires`, or remove the source."
-        return Verdict("expiry", source, "blocked", f"its licence expired on {last}", ("sources", source, "expires"), fix)
+        return Verdict(
+            "expiry", source, "blocked", f"its licence expired on {last}", ("sources", source, "expires"), fix
+        )
     if last and any((waiver["item"], waiver["covers"]) == ("expiry", source) for waiver in terms.waivers):
         return Verdict("expiry", source, "waived", f"licensed until {last}")
     return Verdict("expiry", source, "passed", f"licensed until {last}" if last else "no end date")
@@ -156,7 +157,9 @@ def _region(terms: Undertakings, source: str) -> Verdict:
     move = f"data from {region} is processed in {terms.region or 'a region that the recipe does not state'}"
     if approval:
         return Verdict("region", source, "passed", f"{move}, approved: {approval}")
-    fix = "Record the transfer's `approval` on the source" + ("." if terms.region else ", or set the project's `region`.")
+    fix = "Record the transfer's `approval` on the source" + (
+        "." if terms.region else ", or set the project's `region`."
+    )
     return Verdict("region", source, "blocked", f"{move}, with no approval", ("sources", source, "region"), fix)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 
 PER_RECORD = "per-record"
+UNKNOWN = "unknown"
 
 
 class Grant(IntEnum):
@@ -78,7 +79,7 @@ def _best(choices: list[Grant | None]) -> Grant:
 
 def _named(name: str, own: Mapping[str, Grant]) -> Grant:
     known = next((grant for grant, pattern in _FAMILIES if re.fullmatch(pattern, name)), None)
-    unstated = name in ("unknown", "none", "noassertion", "other")
+    unstated = name in (UNKNOWN, "none", "noassertion", "other")
     return known if known is not None else Grant.UNKNOWN if unstated else own.get(name, Grant.UNKNOWN)
 
 

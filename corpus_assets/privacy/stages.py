@@ -40,6 +40,14 @@ MASKED = ShardStage(
     gate="eligible",
     counted=("masks",),
 )
+EXCERPTS = ShardStage(
+    name="excerpts",
+    layer="cleaned",
+    about="The start of every document, kept or not, with placeholders for personal data. Reports show only these.",
+    run="privacy.excerpts:excerpt",
+    inputs=("extracted",),
+    settings=MaskSettings,
+)
 ADMITTED = ShardStage(
     name="admitted",
     layer="cleaned",
@@ -61,4 +69,4 @@ COMPLIANCE = CorpusStage(
     guard=require_compliance,
 )
 
-STAGES = (MASKED, ADMITTED, COMPLIANCE)
+STAGES = (MASKED, EXCERPTS, ADMITTED, COMPLIANCE)

@@ -16,7 +16,9 @@ Item = Literal["license", "personal_data", "sensitive", "expiry", "region", "lab
 Said = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Entries = Annotated[
     tuple[Said, ...],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value], json_schema_input_type=list[str] | str),
+    BeforeValidator(
+        lambda value: value if isinstance(value, list | tuple) else [value], json_schema_input_type=list[str] | str
+    ),
 ]
 
 
