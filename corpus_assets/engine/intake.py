@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from corpus_assets.engine.fingerprints import Fingerprints
 from corpus_assets.errors import CorpusError
-from corpus_assets.intake.deliveries import source_folder
+from corpus_assets.intake.deliveries import source_folder, suffix_of
 from corpus_assets.intake.stages import EXTRACTED, RAW, ExtractSettings
 from corpus_assets.project import Project
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.declare import Scope, load
 from corpus_assets.store.objects import Output, Store, digest
 from corpus_assets.store.state import Parcel, Partition, ShardState
+
+_WORTH_SPREADING = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,13 @@ def run_intake(
             if missing := {name: wanted[name] for name in wanted if name in stages and name not in parcel.outputs}:
                 folder = source_folder(project, partition.source)
                 tasks.append(_Task(project.store, folder, partition.source, partition.date, parcel, settings, missing))
-    sizes = [effort(task.parcel) for task in tasks]
-    results = compute.map(_run, tasks, label="reading", sizes=sizes)
+    # A parcel that would outlast all the others is spread over the workers, piece by piece.
+    share = max(_WORTH_SPREADING, sum(_work(task.parcel) for task in tasks) // (os.cpu_count() or 1))
+    large = [task for task in tasks if _work(task.parcel) >= share]
+    small = [task for task in tasks if _work(task.parcel) < share]
+    results = list(compute.map(_run, small, label="reading", sizes=[_work(task.parcel) for task in small]))
+    results += [_run(task, compute) for task in large]
+    tasks = small + large
     failed = {f"{task.source}|{task.date}": cause for task, cause in zip(tasks, results, strict=True) if cause}
     for partition in partitions:
         if not partition.shards:
@@ -68,6 +76,12 @@ def effort(parcel: Parcel) -> int:
     return sum(file.size * (4 if file.path.endswith(packed) else 1) for file in parcel.files)
 
 
+def _work(parcel: Parcel) -> int:
+    """A web page takes ten times as long as its bytes of text would, and an archive may be full of them."""
+    slow = suffix_of(parcel.files[0].path) in ("html", "htm", "warc", "zip", "tar")
+    return effort(parcel) * (10 if slow else 1)
+
+
 def _scope(prints: Fingerprints, partition: Partition) -> Scope:
     return Scope(source=partition.source, domain=prints.recipe.sources[partition.source].domain)
 
@@ -79,7 +93,7 @@ def _fingerprints(prints: Fingerprints, partition: Partition, parcel: Parcel) ->
     }
 
 
-def _run(task: _Task) -> str | None:
+def _run(task: _Task, compute: Compute | None = None) -> str | None:
     store, files = task.store, task.parcel.files
     try:
         raw = task.parcel.outputs.get("raw")
@@ -88,7 +102,13 @@ def _run(task: _Task) -> str | None:
         if "extracted" in task.missing:
             extract = load(EXTRACTED.run)
             made = extract(
-                store=store, source=task.source, date=task.date, files=files, raw=raw, settings=task.settings
+                store=store,
+                source=task.source,
+                date=task.date,
+                files=files,
+                raw=raw,
+                settings=task.settings,
+                compute=compute,
             )
             store.record(task.missing["extracted"], made)
     except CorpusError as error:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import datetime as dt
+import fnmatch
 import glob
 import os
 import re
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,9 @@ LARGE_FILE = 2 << 20
 _PARCEL_BYTES = 8 << 20
 # What one more file costs, in bytes of text; it keeps a parcel to a few thousand files.
 _FILE_BYTES = 2 << 10
+# Each suffix of compression, and the suffix that it implies beneath it.
+COMPRESSED = {"gz": "", "gzip": "", "zst": "", "zstd": "", "bz2": "", "xz": ""}
+COMPRESSED |= dict.fromkeys(("tgz", "tbz2", "txz", "tzst"), ".tar")
 _DATE = re.compile(
     r"(?<![0-9])((?:19|20)\d\d)(?:([-_./]?)(\d\d)\2(\d\d)|(?:/month=|[-/年])(\d\d?)(?:/day=|[-/月])(\d\d?))(?![0-9])"
 )
@@ -58,6 +62,7 @@ def find_files(project: Project, source: str) -> list[Found]:
         location: Found(location[prefix:].replace(os.sep, "/"), location, stat)
         for top in sorted(tops)
         for location, stat in _walk(top, own, seen)
+        if not is_excluded(location[prefix:], settings.exclude)
     }
     if not found and not settings.allow_empty:
         state = "holds no files" if project.locate(settings.path).exists() else "matches nothing"
@@ -67,6 +72,20 @@ def find_files(project: Project, source: str) -> list[Found]:
             "give it `allow_empty: true`."
         )
     return sorted(found.values(), key=lambda file: file.path)
+
+
+def suffix_of(path: str) -> str:
+    """The suffix that tells the format: lower case, without the dot, and beneath those of compression."""
+    stem, dot, suffix = path.rpartition("/")[2].lower().rpartition(".")
+    if dot and suffix in COMPRESSED:
+        return suffix_of(stem + COMPRESSED[suffix])
+    return suffix if dot else ""
+
+
+def is_excluded(path: str, patterns: Sequence[str]) -> bool:
+    """A pattern matches a file or a folder at any depth."""
+    names = (pattern.removeprefix("./").removeprefix("**/").strip("/") for pattern in patterns)
+    return any(fnmatch.fnmatchcase(f"/{path}/", f"*/{name}/*") for name in names)
 
 
 def find_partitions(project: Project, *, remember: bool) -> dict[str, Partition]:

@@ -29,14 +29,14 @@ def copy_parcel(*, store: Store, folder: Path, files: Sequence[SourceFile]) -> O
     return Output({"files": put_table(store, table)}, stats)
 
 
-def open_parcel(store: Store, files: Sequence[SourceFile], raw: Output) -> Iterator[tuple[str, BinaryIO]]:
-    """Each file's path and content."""
+def open_parcel(store: Store, files: Sequence[SourceFile], raw: Output) -> Iterator[tuple[SourceFile, BinaryIO]]:
+    """Each file with its content."""
     if "file" in raw.files:
         with store.path(raw.files["file"]).open("rb") as content:
-            yield files[0].path, content
+            yield files[0], content
         return
     for file, stored in zip(files, read_table(store, raw.files["files"])["content"].to_pylist(), strict=True):
-        yield file.path, io.BytesIO(stored)
+        yield file, io.BytesIO(stored)
 
 
 def _require_unchanged(file: SourceFile, sha256: str) -> None:

@@ -1,86 +1,89 @@
-"""One reader for each file format, and the registry that picks one by a file's name."""
+"""The registry that picks a reader for a file. A reader's module is imported when its format is first met."""
 
-import gzip
-import json
-import sys
-import zlib
+import functools
+import io
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import PurePosixPath
-from typing import Any, BinaryIO
-
-import msgspec
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import IO
 
 from corpus_assets.errors import CorpusError
-from corpus_assets.recipe.reading import Fields
+from corpus_assets.intake.containers import Allowance, members
+from corpus_assets.intake.deliveries import suffix_of
+from corpus_assets.intake.records import Batch, File, Record, Skipped, Unreadable
+from corpus_assets.recipe.reading import Format, Reading
+from corpus_assets.stage.declare import load
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-MAX_RECORD = 128 << 20
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    reason: str
-
-
-Records = Iterator[tuple[int, dict[str, Any] | Unreadable]]
-"""Each record with its line, or its number where the format has no lines."""
-
-
-def read_jsonl(content: BinaryIO, path: str, fields: Fields) -> Records:
-    for number, line in enumerate(iter(lambda: content.readline(MAX_RECORD), b""), 1):
-        if len(line) == MAX_RECORD:
-            while line and not line.endswith(b"\n"):
-                line = content.readline(MAX_RECORD)
-            yield number, Unreadable(f"over the limit of {MAX_RECORD >> 20} MB a record")
-        elif not line.isspace():
-            yield number, _json_object(line)
+# Each format's reader, and the suffixes that name it.
+FORMATS: dict[Format, tuple[str, tuple[str, ...]]] = {
+    "jsonl": ("json_files:read_json", ("jsonl", "ndjson", "jsonlines")),
+    "json": ("json_files:read_json", ("json",)),
+    "csv": ("sheets:read_csv", ("csv",)),
+    "tsv": ("sheets:read_csv", ("tsv", "tab")),
+    "xlsx": ("sheets:read_workbook", ("xlsx", "xlsm", "xls", "xlsb", "ods")),
+    "parquet": ("columnar:read_parquet", ("parquet", "pq")),
+    "arrow": ("columnar:read_arrow", ("arrow", "arrows", "feather", "ipc")),
+    "sqlite": ("columnar:read_database", ("sqlite", "sqlite3", "db", "db3")),
+    "duckdb": ("columnar:read_database", ("duckdb", "ddb")),
+    "html": ("web:read_html", ("html", "htm", "xhtml", "shtml")),
+    "warc": ("web:read_warc", ("warc", "wet")),
+    "text": ("plain:read_text", ("txt", "md", "markdown", "rst", "tex")),
+}
+_BY_SUFFIX = {suffix: name for name, (_, suffixes) in FORMATS.items() for suffix in suffixes}
+# Some of these can pass for text, and none is worth opening to find out.
+_NOT_TEXT = re.compile(r"pdf|e?ps|rtf|svg|docx?|pptx?|epub|png|jpe?g|gif|webp|ico|mp[34]|wav|pyc|so|exe|bin|7z|rar|crc")
+_OPENINGS: dict[bytes, Format] = {b"PAR1": "parquet", b"ARROW1": "arrow", b"WARC/1.": "warc", b'{"': "jsonl"}
+_DEFAULTS = Reading()
 
 
-def _json_object(line: bytes) -> dict[str, Any] | Unreadable:
-    try:
+def read_records(content: bytes, name: str, reading: Reading = _DEFAULTS) -> Iterator[tuple[int, Record]]:
+    """Each record of a small file of any format, with its line. One that cannot be read is an error."""
+    for batch in read_batches(io.BytesIO(content), name, len(content), reading):
+        if isinstance(batch, Skipped):
+            if content.strip():
+                raise CorpusError(f"{batch.path} cannot be read: it is {batch.reason}.")
+            continue
+        for line, record in batch.records():
+            if isinstance(record, Unreadable):
+                raise CorpusError(f"{batch.path}, line {line}: {record.reason}. Mend or remove that record.")
+            yield line, record
+
+
+def read_batches(content: IO[bytes], path: str, size: int, reading: Reading) -> Iterator[Batch | Skipped]:
+    """Every file within a delivered file gives at least one of the two."""
+    for file in members(File(path, content, reading), Allowance.for_size(path, size)):
+        if isinstance(file, Skipped):
+            yield file
+            continue
         try:
-            record = msgspec.json.decode(line)
-        except ValueError:  # Python's own parser takes what Python writes: NaN, a lone surrogate, a BOM
-            record = json.loads(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError):
-        return Unreadable("not valid JSON")
-    return record if isinstance(record, dict) else Unreadable("not a JSON object")
+            batch = None
+            for batch in _reader(_format_of(file))(file):
+                yield batch
+            if batch is None:
+                yield Skipped(file.path, "a file with no records")
+        except Skipped as skipped:
+            yield Skipped(skipped.path, skipped.reason)
 
 
-def read_parquet(content: BinaryIO, path: str, fields: Fields) -> Records:
-    batches = pq.ParquetFile(content).iter_batches(batch_size=1024, use_threads=False)
-    yield from enumerate((record for batch in batches for record in batch.to_pylist()), 1)
+def named_format(path: str) -> Format | None:
+    return _BY_SUFFIX.get(suffix_of(path))
 
 
-def read_text(content: BinaryIO, path: str, fields: Fields) -> Records:
-    data = content.read(MAX_RECORD)
-    if len(data) == MAX_RECORD:
-        yield 1, Unreadable(f"over the limit of {MAX_RECORD >> 20} MB a record")
-    elif b"\0" in data:
-        yield 1, Unreadable("a binary file")
-    elif data:
-        try:
-            yield 1, {fields.id: path, fields.text: data.decode("utf-8-sig")}
-        except UnicodeDecodeError:
-            yield 1, Unreadable("not UTF-8 text")
+def _format_of(file: File) -> Format:
+    head, suffix = file.head(8), suffix_of(file.path)
+    if not head:
+        raise Skipped(file.path, "an empty file")
+    if re.fullmatch(r"(db3?|sqlite3?)-wal", suffix) or file.path.endswith((".duckdb.wal", ".ddb.wal", ".db.wal")):
+        raise CorpusError(f"{file.path} holds changes that are not in its database yet. Close the program that has it.")
+    if _NOT_TEXT.fullmatch(suffix) and file.reading.format in (None, "text"):
+        raise Skipped(file.path, f"a .{suffix} file, which is not a supported format")
+    if file.path.rpartition("/")[2].startswith("~$"):
+        raise Skipped(file.path, "a lock file of Excel")
+    if named := file.reading.format or _BY_SUFFIX.get(suffix):
+        return named
+    unnamed = not suffix.isalpha()  # `part-00000`, `dump.2026`
+    return next((name for start, name in _OPENINGS.items() if unnamed and head.startswith(start)), "text")
 
 
-READERS = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".json": read_jsonl, ".parquet": read_parquet}
-CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".zst": zstd.open}
-
-
-def read_file(content: BinaryIO, path: str, fields: Fields) -> Records:
-    name = PurePosixPath(path.lower())
-    if name.suffix in CODECS:
-        content, name = CODECS[name.suffix](content), name.with_suffix("")
-    try:
-        yield from READERS.get(name.suffix, read_text)(content, path, fields)
-    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError, pa.ArrowInvalid) as error:
-        raise CorpusError(f"{path} is cut short or damaged ({error}). Fetch it again, or remove it.") from None
+@functools.cache
+def _reader(name: Format) -> Callable[[File], Iterator[Batch]]:
+    return load(f"intake.{FORMATS[name][0]}")

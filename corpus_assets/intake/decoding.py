@@ -1,0 +1,73 @@
+"""Bytes to text. chardet names the encoding, unless the source does."""
+
+import codecs
+from collections.abc import Iterator
+from functools import partial
+
+from corpus_assets.intake.records import BLOCK, MAX_RECORD, File, Skipped
+
+# Files labelled with the narrow encodings are written by programs that use the wide ones.
+_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "ascii": "utf-8", "utf-8-sig": "utf-8"}
+
+
+def encoding_of(data: bytes, given: str | None = None) -> str | None:
+    """None if the bytes are not text."""
+    import chardet
+
+    name = given or chardet.detect(data, prefer_superset=True, compat_names=False, max_bytes=len(data) or 1)["encoding"]
+    return name and _WIDER.get(name := codecs.lookup(name).name, name)
+
+
+def decode(data: bytes, given: str | None = None) -> str | None:
+    """A byte that the encoding does not have becomes U+FFFD, which the quality rules count."""
+    encoding = encoding_of(data, given)
+    return encoding and data.decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def utf8_chunks(file: File) -> Iterator[bytes]:
+    """A stream as UTF-8 with no BOM. It is judged by its first chunk that is not plain ASCII, however late that is."""
+    chunks = iter(partial(_chunk, file), b"")
+    for place, chunk in enumerate(chunks):
+        if chunk.isascii() and b"\0" not in chunk and not file.reading.encoding:
+            yield chunk
+            continue
+        encoding = encoding_of(chunk, file.reading.encoding)
+        if encoding is None and place == 0:
+            raise Skipped(file.path, "a binary file")
+        if encoding in ("utf-8", None):
+            yield chunk.removeprefix(codecs.BOM_UTF8)
+            yield from chunks
+            return
+        decoder = codecs.getincrementaldecoder(encoding or "")("replace")
+        yield decoder.decode(chunk).removeprefix("\ufeff").encode()
+        yield from (decoder.decode(later).encode() for later in chunks)
+        yield decoder.decode(b"", final=True).encode()
+
+
+def line_blocks(chunks: Iterator[bytes]) -> Iterator[tuple[int, bytes | None]]:
+    """Runs of whole lines, each with the number of its first. None stands for one line over the limit."""
+    held: list[bytes] = []
+    line, size = 1, 0
+    for chunk in chunks:
+        if b"\n" not in chunk and b"\r" in chunk[:-1]:  # the line ends of old Macs, which Excel still offers
+            chunk = chunk[:-1].replace(b"\r", b"\n") + chunk[-1:]
+        first, last = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+        if not last:
+            size += len(chunk)
+            held = [*held, chunk] if size <= MAX_RECORD else []
+            continue
+        if size + first > MAX_RECORD:
+            yield line, None
+            line, block = line + 1, chunk[first:last]
+        else:
+            block = b"".join([*held, chunk[:last]]) if size else chunk[:last]
+        yield line, block
+        line += block.count(b"\n")
+        held, size = [chunk[last:]], len(chunk) - last
+    if size:
+        yield line, b"".join(held) if size <= MAX_RECORD else None
+
+
+def _chunk(file: File) -> bytes:
+    """It ends with a line where it can, so that the detector sees no half of a character."""
+    return file.content.read(BLOCK // 4) + file.content.readline(BLOCK)

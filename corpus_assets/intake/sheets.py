@@ -1,0 +1,146 @@
+"""CSV, TSV and workbooks: rows under a header, which need not be the first row."""
+
+import csv
+import io
+import zipfile
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from corpus_assets.errors import CorpusError, nearest
+from corpus_assets.intake.containers import Allowance
+from corpus_assets.intake.decoding import line_blocks, utf8_chunks
+from corpus_assets.intake.deliveries import suffix_of
+from corpus_assets.intake.fields import folded, known_names
+from corpus_assets.intake.records import MAX_RECORD, TOO_LARGE, Batch, File, Record, Unreadable, batched
+
+_HEAD_ROWS = 30
+Row = tuple[int, Sequence[Any] | Unreadable]
+
+
+def read_csv(file: File) -> Iterator[Batch]:
+    csv.field_size_limit(MAX_RECORD)
+    lines = _lines(file)
+    head = list(islice(lines, 300))
+    known = known_names(file.reading.fields)
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        rows = list(islice(filter(_filled, csv.reader(filter(None, head), delimiter=delimiter)), _HEAD_ROWS))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        steady = max(widths.values(), default=0)
+        named = max((_named(row, known) for row in rows), default=0)
+        # A lone known name heads a single column, whatever the texts under it contain.
+        alone = named == 1 and any(len(row) == 1 and _named(row, known) for row in rows)
+        return named, steady if 2 * steady > len(rows) and not alone else 0
+
+    delimiter = max("\t,;|" if "tsv" in (suffix_of(file.path), file.reading.format) else ",;\t|", key=fit)
+    yield from batched(file, _under_header(file, _rows(file, chain(head, lines), delimiter), delimiter))
+
+
+def read_workbook(file: File) -> Iterator[Batch]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    data = file.content.read()
+    try:
+        if data.startswith(b"PK"):
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            Allowance.for_size(file.path, len(data)).require(sum(part.file_size for part in parts))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        wanted = file.reading.table
+        if wanted and wanted not in book.sheet_names:
+            raise CorpusError(f"{file.path} has no sheet `{wanted}`. {nearest(wanted, book.sheet_names)}")
+        sheets = [
+            sheet for name in ([wanted] if wanted else book.sheet_names) if (sheet := book.get_sheet_by_name(name)).end
+        ]
+        for sheet in sheets:
+            rows = ([_cell(value) for value in row] for row in sheet.iter_rows())
+            within = file if len(sheets) == 1 else File(f"{file.path}/{sheet.name}", file.content, file.reading)
+            yield from batched(within, _under_header(file, enumerate(rows, 1), ""))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise file.cut_short(error) from None
+
+
+def _cell(value: Any) -> str:
+    """As a CSV export has it: a sheet keeps 7 as 7.0."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e21 else value)
+
+
+def _lines(file: File) -> Iterator[str | None]:
+    for _, block in line_blocks(utf8_chunks(file)):
+        yield from [None] if block is None else io.StringIO(block.decode(errors="replace"), newline="")
+
+
+def _rows(file: File, lines: Iterator[str | None], delimiter: str) -> Iterator[Row]:
+    """A stray quote spoils its own line only: the lines that it swallowed are read again."""
+    again: deque[str | None] = deque()
+    taken: list[str | None] = []
+
+    def feed() -> Iterator[str]:
+        while (line := again.popleft() if again else next(lines, "")) != "":
+            taken.append(line)
+            yield line or "\n"
+
+    number, reader = 1, csv.reader(feed(), delimiter=delimiter, strict=True)
+    while True:
+        row: Sequence[str] | Unreadable | None
+        try:
+            row = next(reader, None)
+        except csv.Error as error:
+            if delimiter != "\t" and "end of data" in str(error):
+                raise file.cut_short(f"the quote that opens on line {number} is never closed") from None
+            # Most TSV has no quoting at all.
+            plain = (taken[0] or "").rstrip("\r\n").split("\t")
+            row = plain if delimiter == "\t" else Unreadable("a stray quote")
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+        if row is None:
+            return
+        yield number, TOO_LARGE if None in taken else row
+        number += len(taken)
+        taken.clear()
+
+
+def _under_header(file: File, rows: Iterable[Row], delimiter: str) -> Iterator[tuple[int, Record | Unreadable, int]]:
+    rows = ((line, row) for line, row in rows if isinstance(row, Unreadable) or any(map(str.strip, row)))
+    head = list(islice(rows, _HEAD_ROWS))
+    cells = [() if isinstance(row, Unreadable) else row for _, row in head]
+    if not cells:
+        return
+    known = known_names(file.reading.fields)
+    # The header is the first row that is as full as most are, or an earlier one with a known name and their width.
+    usual = Counter(map(_filled, cells)).most_common(1)[0][0]
+    full = next(place for place, row in enumerate(cells) if _filled(row) >= usual)
+    top = max(range(len(cells)), key=lambda place: _named(cells[place], known) if place <= full + 5 else 0)
+    if not _named(cells[top], known) or (top > full and _named(cells[top], known) < 2 and _filled(cells[top]) > 2):
+        top = full
+    header = cells[top]
+    names = [name.strip() for name in header]
+    names = [
+        name if name and name not in names[:place] else f"{name or 'column'}_{place + 1}"
+        for place, name in enumerate(names)
+    ]
+    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
+    for line, row in chain(head[top + 1 :], rows):
+        if isinstance(row, Unreadable):
+            yield line, row, 0
+        elif row != header:  # files joined end to end repeat it
+            if len(names) == 1:
+                row = [delimiter.join(row)]
+            if len(row) > len(names) and _filled(row[len(names) :]):
+                yield line, Unreadable("more cells than the header has"), 0
+                continue
+            record = dict(zip(names, row, strict=False))
+            for name in unnamed:
+                if not record.get(name):
+                    record.pop(name, None)
+            yield line, record, sum(map(len, row))
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def _named(row: Sequence[str], known: set[str]) -> int:
+    return len({folded(cell) for cell in row if len(cell) < 100} & known)
