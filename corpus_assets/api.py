@@ -17,6 +17,8 @@ from corpus_assets.engine.survey import Keys, Survey
 from corpus_assets.errors import CorpusError, listed, nearest
 from corpus_assets.project import Project
 
+_FROM_TERMINAL = {"corpus/launched_by": "terminal"}
+
 
 @dataclass(frozen=True)
 class Built:
@@ -91,21 +93,22 @@ def _launch(project: Project, targets: Targets, message: str, workers: int, prog
     import dagster as dg
 
     from corpus_assets.assets.events import RECOMPUTED
-    from corpus_assets.assets.jobs import BUILD
+    from corpus_assets.assets.jobs import BUILD, run_config
     from corpus_assets.definitions import definitions
     from corpus_assets.resources.compute import ComputeResource
     from corpus_assets.resources.instance import dagster_home
 
     job = definitions(project.root, ComputeResource(workers=workers, progress=progress)).resolve_job_def(BUILD.name)
-    config = {"message": message, "partitions": targets.partitions and list(targets.partitions)}
-    # The lock is for the first run, when two processes would both create Dagster's tables.
-    with project.store.locked():
-        instance = dg.DagsterInstance.from_config(str(dagster_home(project.root)))
-    with instance:
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    # Under the lock, no other process is creating Dagster's tables, and a terminal run that is "started" is dead.
+    with project.store.locked(), dg.DagsterInstance.from_config(str(dagster_home(project.root))) as instance:
+        for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_FROM_TERMINAL)):
+            instance.report_run_failed(run, "Its process ended before it did.")
         try:
             result = job.execute_in_process(
-                {"ops": {"corpus": {"config": config}}, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+                run_config(targets.partitions, message) | quiet,
                 instance,
+                tags=_FROM_TERMINAL,
                 asset_selection=None if targets == Targets() else [dg.AssetKey(name) for name in targets.assets],
             )
         except dg.Failure as failure:

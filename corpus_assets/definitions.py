@@ -6,16 +6,27 @@ import dagster as dg
 
 from corpus_assets.assets.jobs import BUILD
 from corpus_assets.assets.pipeline import pipeline
+from corpus_assets.errors import CorpusError
+from corpus_assets.project import Project
+from corpus_assets.sensors.changes import sensors
 from corpus_assets.resources.compute import ComputeResource
 from corpus_assets.resources.database import duckdb_resource
 from corpus_assets.resources.instance import project_folder
 from corpus_assets.resources.project import ProjectResource
 
 
+def _sensors_on(folder: Path) -> bool:
+    try:
+        return Project.open(folder).recipe.sensors
+    except CorpusError:  # the UI must still load, to show the mistake
+        return False
+
+
 def definitions(folder: Path, compute: ComputeResource | None = None) -> dg.Definitions:
     return dg.Definitions(
         assets=[pipeline],
         jobs=[BUILD],
+        sensors=sensors(running=_sensors_on(folder)),
         resources={
             "project": ProjectResource(folder=str(folder)),
             "compute": compute or ComputeResource(),

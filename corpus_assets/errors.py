@@ -8,6 +8,14 @@ class CorpusError(Exception):
     """Shown without a traceback, so its message gives the cause and the fix."""
 
 
+class RecipeError(CorpusError):
+    """One that a recipe key mends. A stage knows no line numbers, so the build adds the key's."""
+
+    def __init__(self, message: str, *key: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
 def nearest(word: str, known: Iterable[str], *, most: int = 1) -> str:
     """A sentence that offers the known names closest to a mistyped one."""
     names = sorted(known)

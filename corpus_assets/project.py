@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus_assets.recipe.load import RECIPE_FILE, Lines, load_recipe
+from corpus_assets.recipe.load import RECIPE_FILE, Lines, load_recipe, read_tree
 from corpus_assets.recipe.schema import Recipe
 from corpus_assets.store.objects import Store
 
@@ -21,6 +21,8 @@ class Project:
     root: Path
     recipe: Recipe
     lines: Lines
+    sandbox: Path | None = None
+    """A folder that takes all new outputs and pins, so that the project itself is only read."""
 
     @classmethod
     def open(cls, folder: str | Path = ".") -> Project:
@@ -29,8 +31,20 @@ class Project:
 
     @property
     def store(self) -> Store:
-        return Store(self.locate(self.recipe.store or f"{PRIVATE}/store"))
+        store = _store(self.root, self.recipe.store)
+        return Store(self.sandbox, store) if self.sandbox else store
 
     def locate(self, path: str) -> Path:
         """A path as the recipe spells it, made absolute."""
         return self.root / Path(path).expanduser()
+
+
+def open_store(folder: str | Path = ".") -> Store:
+    """A project's store, for reading history. A recipe that is broken or half edited does not stand in the way."""
+    root = Path(folder).resolve()
+    tree, _ = read_tree(root)
+    return _store(root, tree.get("store") if isinstance(tree, dict) else None)
+
+
+def _store(root: Path, path: object) -> Store:
+    return Store(root / Path(str(path or f"{PRIVATE}/store")).expanduser())

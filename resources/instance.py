@@ -13,10 +13,6 @@ telemetry:
   enabled: false
 nux:
   enabled: false
-# Builds of one project take turns, so a second run would only wait.
-concurrency:
-  runs:
-    max_concurrent_runs: 1
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager

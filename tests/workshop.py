@@ -118,7 +118,7 @@ class Workshop:
         return result.stderr
 
     def sql(self, query):
-        with open_catalog(self.project) as db:
+        with open_catalog(self.project.store) as db:
             return db.sql(query).fetchall()
 
     def fates(self):

@@ -53,7 +53,7 @@ class Reporter:
             mark = digest(tags)[:16]
             if ran or reported.get(f"{asset} {key}") != mark or (asked and (named or backfill)):
                 tags["dagster/data_version_is_user_provided"] = "true"
-                metadata = {RECOMPUTED: ran} | describer.describe(asset, key, ran)
+                metadata = {RECOMPUTED: ran} | describer.describe(asset, key)
                 yield dg.AssetMaterialization(asset, partition=key or None, metadata=metadata, tags=tags)
                 reported[f"{asset} {key}"] = mark
                 touched.append(asset)

@@ -1,30 +1,32 @@
-"""What the Dagster UI shows for a materialisation."""
+"""What the Dagster UI shows for a materialisation. Counts are numbers, so that they plot across materialisations."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
 
-from corpus_assets import markdown
+from corpus_assets.assets.examples import Examples
+from corpus_assets.assets.snapshots import describe_snapshot, md
 from corpus_assets.engine.causes import Comparison
 from corpus_assets.engine.graph import SNAPSHOT, STAGES
 from corpus_assets.engine.plan import cause_text, make_plan
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import listed
-from corpus_assets.stage.declare import Scope
-from corpus_assets.store.state import total
+from corpus_assets.stage.declare import Scope, ShardStage, WholeStage
+from corpus_assets.store.state import Partition, total
 
 
 class Describer:
     def __init__(self, survey: Survey, comparison: Comparison | None) -> None:
         self._survey = survey
         self._comparison = comparison
+        self._examples = Examples(survey.store)
 
-    def describe(self, asset: str, key: str, ran: bool) -> dict[str, Any]:
+    def describe(self, asset: str, key: str) -> dict[str, Any]:
         if asset == SNAPSHOT.name:
-            return {"snapshot": self._survey.snapshots.find().id}
-        found = {"cause": cause_text(self._comparison, asset, key)} if ran else {}
-        return found | (self._partition(asset, key) if key else self._whole(asset))
+            return describe_snapshot(self._survey.snapshots, self._comparison)
+        cause = cause_text(self._comparison, asset, key, otherwise="as in the last snapshot")
+        return {"cause": cause} | (self._partition(asset, self._survey.partitions[key]) if key else self._whole(asset))
 
     def plan(self) -> dict[str, Any]:
         plan = make_plan(self._survey)
@@ -32,29 +34,44 @@ class Describer:
         return {
             "stale assets": len(plan.stale),
             "stale partitions": len({key for keys in plan.stale.values() for key in keys}),
-            "out of date": dg.MetadataValue.md(markdown.table(rows, most=200) if rows else "Nothing."),
-        }
+            "out of date": md(rows) if rows else "Nothing.",
+        } | ({"notes": " ".join(plan.notes)} if plan.notes else {})
 
-    def _partition(self, asset: str, key: str) -> dict[str, Any]:
-        partition = self._survey.partitions[key]
-        counts = total(partition.outputs(asset) or [])
-        domains = sorted({shard.domain for shard in partition.shards})
-        settings = {
-            name: STAGES[asset].values(self._survey.prints.tree, Scope(partition.source, name)) for name in domains
-        }
-        return {**counts, "settings": dg.MetadataValue.json(settings)}
+    def _partition(self, asset: str, partition: Partition) -> dict[str, Any]:
+        stage = STAGES[asset]
+        counts = dict(total(partition.outputs(asset) or []))
+        found: dict[str, Any] = {}
+        if isinstance(stage, ShardStage):
+            seen = counts.pop("documents", 0)
+            found = {"documents in": seen, "documents out": counts.pop("passed", seen)}
+            found |= self._examples.volume(asset, partition)
+        if examples := self._examples.rows(asset, partition):
+            found["examples"] = md(examples)
+        domains = {shard.domain for shard in partition.shards} if isinstance(stage, ShardStage) else set()
+        scopes = [Scope(partition.source, name) for name in sorted(domains)]
+        own = Scope(partition.source, self._survey.project.recipe.sources[partition.source].domain)
+        return found | counts | self._settings(asset, {scope.domain: scope for scope in scopes or [own]})
 
     def _whole(self, asset: str) -> dict[str, Any]:
-        return {
-            f"{scope} {name}".strip(): _value(value)
-            for scope, output in self._survey.state.whole[asset].items()
-            for name, value in output.stats.items()
-        }
+        stage, outputs = STAGES[asset], self._survey.state.whole[asset]
+        assert isinstance(stage, WholeStage)
+        found = {}
+        for scope, output in outputs.items():
+            for name, value in output.stats.items():
+                label = f"{scope} {name}" if len(outputs) > 1 else name
+                found[label] = _value(value)
+                if name == "domains" and isinstance(value, Mapping):
+                    found |= {f"tokens of {domain}": row["tokens"] for domain, row in value.items() if "tokens" in row}
+        return found | self._settings(asset, self._survey.whole.scopes(stage))
+
+    def _settings(self, asset: str, scopes: Mapping[str, Scope]) -> dict[str, Any]:
+        values = {name: STAGES[asset].values(self._survey.prints.tree, scope) for name, scope in scopes.items()}
+        return {"settings": dg.MetadataValue.json(values.get("", values))} if STAGES[asset].keys else {}
 
 
 def _value(value: Any) -> Any:
     if isinstance(value, Mapping) and value and all(isinstance(row, Mapping) for row in value.values()):
         value = [{"name": name, **row} for name, row in value.items()]
     if isinstance(value, list) and value and all(isinstance(row, Mapping) for row in value):
-        return dg.MetadataValue.md(markdown.table(value, most=100))
+        return md(value)
     return value

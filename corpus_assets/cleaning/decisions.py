@@ -1,10 +1,13 @@
-"""The user's keep and drop decisions: a CSV file with the columns `doc`, `decision` and, if wanted, `source`."""
+"""The user's keep and drop decisions: a table with the columns `doc`, `decision` and, if wanted, `source` and `note`."""
 
 import csv
 import functools
 import io
+from collections.abc import Iterable
+from pathlib import Path
 
 from corpus_assets.errors import CorpusError
+from corpus_assets.project import Project
 from corpus_assets.recipe.base import RecipeFile
 
 
@@ -19,3 +22,13 @@ def read_decisions(file: RecipeFile, source: str) -> dict[str, str]:
         if row.get("source") in (None, "", source):
             decided[row["doc"].strip()] = decision
     return decided
+
+
+def add_decisions(project: Project, doc_ids: Iterable[str], decision: str, note: str) -> Path:
+    path = project.recipe.decisions.location if project.recipe.decisions else project.root / "decisions.csv"
+    with path.open("a", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        if not file.tell():
+            writer.writerow(["doc", "decision", "source", "note"])
+        writer.writerows([doc_id, decision, "", note] for doc_id in doc_ids)
+    return path

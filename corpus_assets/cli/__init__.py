@@ -18,9 +18,22 @@ COMMANDS = {
     "init": ("start", "Look at the data and write a corpus.yaml"),
     "schema": ("start", "Print the recipe's JSON Schema, for editors"),
     "plan": ("building", "What a build would redo and why"),
+    "preview": ("preview", "Effect of the edited recipe on a sample, before building"),
     "build": ("building", "Materialise what is stale"),
     "ui": ("ui", "Dagster's UI and daemon for this project"),
     "sql": ("query", "Query the catalog"),
+    "report": ("report", "Write a snapshot's report as one HTML page"),
+    "why": ("story", "One document's whole story, or the documents of a training step"),
+    "keep": ("story", "Keep documents whatever the rules say"),
+    "drop": ("story", "Drop documents whatever the rules say"),
+    "log": ("history", "List snapshots"),
+    "diff": ("history", "Compare two snapshots"),
+    "blame": ("history", "Where a change in a document or a metric entered"),
+    "tag": ("history", "Name a snapshot, and keep its release packed"),
+    "restore": ("upkeep", "Rebuild an old release, byte for byte"),
+    "verify": ("upkeep", "Check hashes"),
+    "gc": ("upkeep", "Free disk"),
+    "refit": ("upkeep", "Fit pinned models again"),
 }
 
 

@@ -5,7 +5,7 @@ import click
 from corpus_assets.cli.options import common_options, folder, wants_json
 from corpus_assets.cli.output import emitted, say, table
 from corpus_assets.errors import CorpusError
-from corpus_assets.project import Project
+from corpus_assets.project import open_store
 
 _MOST_ROWS = 100
 _WIDEST_CELL = 200
@@ -21,7 +21,7 @@ def sql(query: str, snapshot: str) -> None:
 
     from corpus_assets.engine.catalog import open_catalog
 
-    with open_catalog(Project.open(folder()), snapshot) as db:
+    with open_catalog(open_store(folder()), snapshot) as db:
         try:
             db.execute(query)
             values = db.fetchall() if wants_json() else db.fetchmany(_MOST_ROWS + 1)

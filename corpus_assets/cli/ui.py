@@ -1,8 +1,6 @@
 """`ui`."""
 
-import os
 import socket
-import sys
 
 import click
 
@@ -11,9 +9,6 @@ from corpus_assets.cli.output import emitted, say
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.deliveries import find_partitions
 from corpus_assets.project import Project
-from corpus_assets.resources.instance import PROJECT_VARIABLE, dagster_home
-
-_WORKSPACE = "load_from:\n  - python_module: {module_name: corpus_assets.definitions, location_name: corpus}\n"
 
 
 @click.command()
@@ -24,32 +19,21 @@ def ui(port: int | None, host: str) -> None:
     """Serve Dagster's UI and daemon for this project, until Ctrl-C."""
     project = Project.open(folder())
     keys = list(find_partitions(project, remember=True))
-    port = _free_port(host, port)
-    home = dagster_home(project.root)
-    (home / "workspace.yaml").write_text(_WORKSPACE)
+    with _listen(host, port) as server:
+        from corpus_assets.server import serve
 
-    import dagster as dg
+        def ready() -> None:
+            url = f"http://{host}:{server.getsockname()[1]}"
+            if not emitted({"url": url}):
+                say(f"Dagster is at {url}/asset-groups (Ctrl-C stops it)", bold=True)
 
-    from corpus_assets.assets.specs import sync_partitions
-
-    with dg.DagsterInstance.from_config(str(home)) as instance:
-        sync_partitions(instance, keys)
-    url = f"http://{host}:{port}"
-    if not emitted({"url": url}):
-        say(f"Starting Dagster at {url}/asset-groups (Ctrl-C stops it)", bold=True)
-    sys.stdout.flush()
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    os.chdir(home)
-    command = ["-m", "dagster", "dev", "-w", "workspace.yaml", "-h", host, "-p", str(port), "--log-level", "warning"]
-    environment = {"DAGSTER_HOME": str(home), PROJECT_VARIABLE: str(project.root), "PYTHONWARNINGS": "ignore"}
-    os.execve(sys.executable, [sys.executable, *command], {**os.environ, **environment})
+        serve(project, keys, server, ready)
 
 
-def _free_port(host: str, port: int | None) -> int:
+def _listen(host: str, port: int | None) -> socket.socket:
     for candidate in [port] if port else [3000, 0]:
         try:
-            with socket.create_server((host, candidate)) as server:
-                return int(server.getsockname()[1])
+            return socket.create_server((host, candidate))
         except OSError as error:
             cause = error
-    raise CorpusError(f"Cannot listen on {host}:{port}: {cause.strerror}. Choose another with --port.")
+    raise CorpusError(f"Cannot listen on {host}:{port or 3000}: {cause.strerror}. Choose another with --port.")

@@ -22,7 +22,7 @@ from corpus_assets.engine.preflight import require_disk, run_guards
 from corpus_assets.engine.shards import advance
 from corpus_assets.engine.snapshot import publish, record_snapshot
 from corpus_assets.engine.survey import Survey
-from corpus_assets.errors import CorpusError, listed
+from corpus_assets.errors import CorpusError, RecipeError, listed
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.declare import CorpusStage, PinStage, WholeStage
 
@@ -50,14 +50,22 @@ class Build:
         self.connect = connect
         self.computed: dict[str, set[str]] = defaultdict(set)
 
-    def run(self, targets: Targets, message: str = "") -> None:
+    def run(self, targets: Targets, message: str = "", *, guarded: bool = True) -> None:
+        """Only a run that can release nothing may go unguarded."""
+        try:
+            self._run(targets, message, guarded)
+        except RecipeError as error:
+            raise CorpusError(f"{self.survey.project.lines.at(*error.key)}: {error}") from None
+
+    def _run(self, targets: Targets, message: str, guarded: bool) -> None:
         survey = self.survey
         # No release exists without a snapshot, and a snapshot holds every asset.
         wanted = set(STAGES) if "release" in upstream(*targets.assets) else upstream(*targets.assets)
         keys = [key for key in survey.partitions if targets.partitions is None or key in targets.partitions]
         if not any(name in PARTITIONED for name in targets.assets):
             keys = []
-        run_guards(survey.project)
+        if guarded or "release" in wanted:
+            run_guards(survey.project)
         require_disk(survey)
         whole = [stage for stage in WHOLE_STAGES if stage.name in wanted]
         late = [stage for stage in whole if reads_partitions(stage.name)]
@@ -79,7 +87,7 @@ class Build:
         failed = self._read(unread, wanted | {"extracted"} if sampled else wanted)
         if failed or late or sampled:
             self._require_documents(failed)
-        for stage in sampled:
+        for stage in early:  # a routed domain, and so its pins, is known only now
             self._make(stage)
         self._advance([key for key in keys if key not in failed], wanted)
         if failed:

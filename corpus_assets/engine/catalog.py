@@ -31,7 +31,7 @@ def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: st
     """Adds `documents`, `rejects` and a view of each stage's table, all in one schema."""
     views = {}
     shards = [shard.outputs for _, shard in state.shards()]
-    for name in shards[0]:
+    for name in [name for name in shards[0] if all(name in outputs for outputs in shards)]:
         uneven = getattr(STAGES.get(name), "uneven", False)
         views[name] = f"FROM {scan(store, [outputs[name].files['table'] for outputs in shards], uneven=uneven)}"
     for name, scopes in state.whole.items():
@@ -55,13 +55,13 @@ def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: st
         db.execute(f'CREATE VIEW {schema}."{name}" AS {query}')
 
 
-def open_catalog(project: Project, snapshot: str = "latest") -> duckdb.DuckDBPyConnection:
+def open_catalog(store: Store, snapshot: str = "latest") -> duckdb.DuckDBPyConnection:
     """A private, in-memory catalog of any snapshot."""
-    snapshots = Snapshots(project.store)
+    snapshots = Snapshots(store)
     found = snapshots.find(snapshot)
     snapshots.require_data(found)
     db = connect()
-    attach(db, project.store, snapshots.state(found))
+    attach(db, store, snapshots.state(found))
     return db
 
 

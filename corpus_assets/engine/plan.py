@@ -47,9 +47,9 @@ def make_plan(survey: Survey) -> Plan:
     return Plan(stale, reasons, estimate(survey), notes)
 
 
-def cause_text(comparison: Comparison | None, asset: str, key: str) -> str:
+def cause_text(comparison: Comparison | None, asset: str, key: str, otherwise: str = "not in the store") -> str:
     if comparison is None:
         return "first build"
     causes = all_causes(comparison) if asset == SNAPSHOT.name else comparison.causes(asset, key)
     texts = list(dict.fromkeys(cause.text for cause in causes))
-    return "; ".join(texts[:3]) + (f"; and {len(texts) - 3} more" if texts[3:] else "") or "not in the store"
+    return "; ".join(texts[:3]) + (f"; and {len(texts) - 3} more" if texts[3:] else "") or otherwise

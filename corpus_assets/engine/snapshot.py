@@ -56,7 +56,9 @@ def record_snapshot(survey: Survey, message: str) -> None:
     comparison = since_latest(survey)
     causes = all_causes(comparison) if comparison else []
     now = dt.datetime.now().astimezone()
-    partitions = {key: survey.store.put(msgspec.json.encode(part)) for key, part in state.partitions.items()}
+    partitions = {
+        key: survey.store.put(msgspec.json.encode(part, order="sorted")) for key, part in state.partitions.items()
+    }
     content = digest([parent and parent.id, state.recipe, partitions, state.whole])
     told = "; ".join(cause.text for cause in causes[:3]) + (f"; and {len(causes) - 3} more" if causes[3:] else "")
     snapshot = Snapshot(

@@ -29,7 +29,7 @@ class Survey:
         self.store = project.store
         self.snapshots = Snapshots(self.store)
         self.prints = Fingerprints(project.recipe)
-        self.pins = Pins(project.root)
+        self.pins = Pins(project.sandbox or project.root)
         self.partitions = find_partitions(project, remember=remember)
 
     @property

@@ -75,7 +75,8 @@ class Whole:
             shards = [
                 (partition.source, shard.domain, shard.outputs["extracted"])
                 for partition, shard in (self.state.shards() if stage.sampled(settings) else ())
-                if name == {None: "", "source": partition.source, "domain": shard.domain}[stage.per]
+                if stage.samples_all
+                or name == {None: "", "source": partition.source, "domain": shard.domain}[stage.per]
             ]
             if shards or not stage.sampled(settings):
                 fits[name] = scope, _Fit(self.store, stage.run, settings, shards)

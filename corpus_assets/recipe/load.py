@@ -50,6 +50,15 @@ _Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.cons
 
 
 def load_recipe(root: Path) -> tuple[Recipe, Lines]:
+    tree, lines = read_tree(root)
+    try:
+        return Recipe.model_validate(tree, context={"root": root}), lines
+    except ValidationError as error:
+        raise CorpusError(_worded(error, lines)) from None
+
+
+def read_tree(root: Path) -> tuple[Any, Lines]:
+    """The recipe as plain values, not yet validated."""
     path = root / RECIPE_FILE
     if not path.is_file():
         raise CorpusError(f"There is no {RECIPE_FILE} in {root}. Write one with `corpus init PATH`, or pass `-C DIR`.")
@@ -66,10 +75,7 @@ def load_recipe(root: Path) -> tuple[Recipe, Lines]:
         raise CorpusError(f"{RECIPE_FILE} is not readable text; save it as UTF-8. ({error})") from None
     except RecursionError:
         raise CorpusError(f"{RECIPE_FILE} nests too deeply, or an alias refers to itself.") from None
-    try:
-        return Recipe.model_validate(tree, context={"root": root}), lines
-    except ValidationError as error:
-        raise CorpusError(_worded(error, lines)) from None
+    return tree, lines
 
 
 def _key_lines(node: Node | None, key: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:

@@ -1,6 +1,6 @@
 """The `mixture` and `mixtures` sections."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
@@ -10,6 +10,8 @@ from corpus_assets.recipe.base import Count, Name, Number, Section, Share
 class Mixture(Section):
     """What one release holds, and in what order."""
 
+    kind: Literal["pretrain", "sft", "preference"] = "pretrain"
+    """What the release trains."""
     weights: dict[Name, Annotated[Number, Field(ge=0)]] | None = None
     """Each domain's share of the tokens, as fractions, percentages or parts. Left out: every kept document once."""
     tokens: Count | None = None

@@ -134,6 +134,8 @@ class PinStage(WholeStage):
 
     sampled: Callable[[Any], bool] = lambda settings: True
     """Whether, under these settings, it reads the corpus. If not, it runs before any other work."""
+    samples_all: bool = False
+    """Its sample comes from the whole corpus, not only from the domain or source that it is for."""
 
 
 @dataclass(frozen=True, kw_only=True)

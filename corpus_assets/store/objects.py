@@ -73,12 +73,16 @@ class Output(msgspec.Struct, frozen=True):
 @dataclass(frozen=True)
 class Store:
     root: Path
+    beneath: Store | None = None
+    """A store whose files and results show through this one, and which is never written to."""
 
     def path(self, name: str) -> Path:
         return Path(self.location(name))
 
     def location(self, name: str) -> str:
         """`path` as text, for the places that handle thousands."""
+        if self.beneath and os.path.exists(older := self.beneath.location(name)):
+            return older
         return f"{self.root}/objects/{name[:2]}/{name}"
 
     def read(self, name: str) -> bytes:
@@ -95,8 +99,9 @@ class Store:
     def adopt(self, draft: Path, name: str | None = None) -> str:
         """Moves a finished scratch file into the store."""
         name = name or file_digest(draft)
-        self.path(name).parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(self.path(name))
+        if not (self.beneath and self.beneath.path(name).exists()):
+            self.path(name).parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(self.path(name))
         return name
 
     @contextmanager
@@ -115,7 +120,7 @@ class Store:
             with open(self._result_location(fingerprint), "rb") as file:
                 output = msgspec.json.decode(file.read(), type=Output)
         except (FileNotFoundError, msgspec.DecodeError):
-            return None
+            return self.beneath.result(fingerprint) if self.beneath else None
         return output if all(os.path.exists(self.location(name)) for name in output.files.values()) else None
 
     def record(self, fingerprint: str, output: Output) -> Output:
@@ -135,6 +140,15 @@ class Store:
         if marker.exists() and int(marker.read_text()) > FORMAT:
             raise CorpusError(f"The store {self.root} was written by a newer corpus-assets. Upgrade to open it.")
 
+    def busy(self) -> bool:
+        import filelock
+
+        try:
+            with filelock.FileLock(self.root / "lock", blocking=False):
+                return False
+        except filelock.Timeout:
+            return True
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Held by whatever builds or deletes. A second holder waits; the lock dies with its process."""
@@ -142,7 +156,7 @@ class Store:
 
         self.check_format()
         self.root.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self.root / "lock")
+        lock = filelock.FileLock(self.root / "lock", is_singleton=True)  # so that one thread may take it again
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
@@ -151,7 +165,8 @@ class Store:
         try:
             if not (self.root / "format").exists():
                 write_atomically(self.root / "format", f"{FORMAT}\n".encode())
-            _remove(self.root / "scratch")
+            if lock.lock_counter == 1:
+                _remove(self.root / "scratch")
             yield
         finally:
             lock.release()

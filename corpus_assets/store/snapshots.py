@@ -54,6 +54,12 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
         """By mixture, in the recipe's order."""
         return {name: self.whole["release"][name] for name in self.recipe["mixtures"]}
 
+    def mixture(self, name: str | None) -> str:
+        """Left out, the recipe's first."""
+        if name is not None and name not in self.releases:
+            raise CorpusError(f"{self.id} has no mixture `{name}`. {nearest(name, self.releases)}")
+        return name or next(iter(self.releases))
+
 
 class Refs(msgspec.Struct):
     """The little about snapshots that can change."""
@@ -62,6 +68,8 @@ class Refs(msgspec.Struct):
     basis: str | None = None
     """A digest of all that the latest was built from, which tells a build with nothing to do at a glance."""
     tags: dict[str, str] = {}
+    runs: dict[str, str] = {}
+    """The snapshot that each training run used. Like a tag, a run keeps its snapshot from being retired."""
     retired: dict[str, str] = {}
     """Why each retired snapshot can no longer be restored."""
 

@@ -55,6 +55,12 @@ class Partition(msgspec.Struct):
         units = self.parcels if asset in ("raw", "extracted") else self.shards
         return [unit.outputs[asset] for unit in units] if all(asset in unit.outputs for unit in units) else None
 
+    def all_outputs(self) -> Iterator[Output]:
+        for parcel in self.parcels:
+            yield from parcel.outputs.values()
+        for shard in self.shards:
+            yield from shard.outputs.values()
+
     def version(self, asset: str) -> str | None:
         outputs = self.outputs(asset)
         return None if outputs is None else digest(outputs)
@@ -80,15 +86,6 @@ class State(msgspec.Struct):
             if asset in shard.outputs:
                 outputs[shard.domain].append(shard.outputs[asset])
         return {domain: total(outputs[domain]) for domain in sorted(outputs)}
-
-    def all_outputs(self) -> Iterator[Output]:
-        for partition in self.partitions.values():
-            for parcel in partition.parcels:
-                yield from parcel.outputs.values()
-            for shard in partition.shards:
-                yield from shard.outputs.values()
-        for scopes in self.whole.values():
-            yield from scopes.values()
 
 
 def total(outputs: Iterable[Output]) -> Counter[str]:

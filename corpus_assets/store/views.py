@@ -1,6 +1,8 @@
 """DuckDB views over tables in the store."""
 
+import glob
 from collections.abc import Sequence
+from typing import Any
 
 import duckdb
 
@@ -23,9 +25,7 @@ def literal(text: str) -> str:
 def scan(store: Store, tables: Sequence[str], *, uneven: bool = False) -> str:
     """SQL that reads stored tables as one. `uneven` lets their columns differ, and costs a look at each."""
     # DuckDB takes a path as a glob, and a folder named like `year=2026` as a column.
-    root = "".join(f"[{character}]" if character in "*?[" else character for character in str(store.root))
-    escaped = Store(type(store.root)(root))
-    paths = ", ".join(literal(escaped.location(name)) for name in tables)
+    paths = ", ".join(literal(glob.escape(store.location(name))) for name in tables)
     return f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {uneven})"
 
 
@@ -34,3 +34,9 @@ def create_view(
 ) -> None:
     place = ", file_index::INTEGER AS shard, file_row_number::INTEGER AS row" if placed else ""
     connection.execute(f'CREATE VIEW "{name}" AS SELECT *{place} FROM {scan(store, tables)}')
+
+
+def rows(connection: duckdb.DuckDBPyConnection, query: str, *values: Any, **named: Any) -> list[dict[str, Any]]:
+    found = connection.execute(query, named or values).fetchall()
+    names = [column[0] for column in connection.description or ()]
+    return [dict(zip(names, row, strict=True)) for row in found]

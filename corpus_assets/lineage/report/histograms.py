@@ -1,0 +1,71 @@
+"""The spread of each signal that a rule limits, with the limit marked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus_assets.markdown import shown
+from corpus_assets.recipe.rules import RULES
+from corpus_assets.store.state import State
+
+_BINS = 32
+_MOST_DOCUMENTS = 50_000
+
+
+@dataclass(frozen=True)
+class Histogram:
+    rule: str
+    signal: str
+    limit: str
+    hits: int
+    bars: list[tuple[float, bool]]
+    """Each bar's height from 0 to 1, and whether it is outside the limit."""
+    marks: list[float]
+    """Where the limits fall, from 0 to 1."""
+    low: str
+    high: str
+
+
+def histograms(db: duckdb.DuckDBPyConnection, state: State) -> dict[str, list[Histogram]]:
+    """By domain, the rules that fire most first."""
+    found = {}
+    for domain, counts in state.by_domain("eligible").items():
+        values: dict[str, Any] = {}
+        for table in ("signals", "scores"):
+            query = f"SELECT t.* FROM {table} t JOIN selection USING (doc_id) WHERE domain = ? ORDER BY doc_id LIMIT ?"
+            values |= db.execute(query, [domain, _MOST_DOCUMENTS]).fetchnumpy()
+        charts = [
+            _histogram(name, limit, counts[f"fired.{name}"], signal)
+            for name, limit in state.recipe["domains"][domain]["rules"].items()
+            if isinstance(limit, dict) and name in RULES and RULES[name].signal in values
+            if len(signal := np.ma.masked_invalid(values[RULES[name].signal].astype(float)).compressed())
+        ]
+        found[domain] = sorted(charts, key=lambda chart: -chart.hits)
+    return found
+
+
+def _histogram(rule: str, limit: dict[str, Any], hits: int, values: NDArray[np.float64]) -> Histogram:
+    bounds = {name: limit[name] for name in ("min", "max") if limit[name] is not None}
+    low, high = min(values.min(), *bounds.values()), max(values.max(), *bounds.values())
+    # Counts such as length span several orders of magnitude.
+    scale = np.log1p if low >= 0 and high > 100 else np.asarray
+    start, end = float(scale(low)), float(scale(high))
+    margin = (end - start or 1) / _BINS
+    counts, edges = np.histogram(scale(values), _BINS, (start - margin, end + margin))
+    middles = (edges[:-1] + edges[1:]) / 2
+    scaled = {name: float(scale(value)) for name, value in bounds.items()}
+    outside = (middles < scaled.get("min", -np.inf)) | (middles > scaled.get("max", np.inf))
+    return Histogram(
+        rule,
+        RULES[rule].signal,
+        ", ".join(f"{name} {shown(value)}" for name, value in bounds.items()),
+        hits,
+        # By square root, so that the few documents near a limit can be seen beside the many.
+        list(zip(np.sqrt(counts / counts.max()).round(3).tolist(), outside.tolist(), strict=True)),
+        [round(float((value - edges[0]) / (edges[-1] - edges[0])), 3) for value in scaled.values()],
+        shown(float(low)),
+        shown(float(high)),
+    )

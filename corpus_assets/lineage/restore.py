@@ -1,0 +1,43 @@
+"""Gives back an old release, byte for byte, from stored tokens in their stored order. It reruns no stage."""
+
+import shutil
+import uuid
+from pathlib import Path
+
+from corpus_assets.errors import CorpusError, listed
+from corpus_assets.lineage.verify import damaged_release_files
+from corpus_assets.mixing.release import pack_folder
+from corpus_assets.privacy.gate import require_releasable
+from corpus_assets.project import Project
+from corpus_assets.stage.compute import Compute
+from corpus_assets.store.objects import Store
+from corpus_assets.store.snapshots import Snapshot, Snapshots
+
+
+def restore(project: Project, snapshot: Snapshot, folder: Path, compute: Compute, mixture: str | None = None) -> None:
+    """The folder appears only once every file has the hash that the snapshot recorded."""
+    mixture = snapshot.mixture(mixture)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise CorpusError(f"{folder} is not empty. Name a new folder to restore into.")
+    Snapshots(project.store).require_data(snapshot)
+    require_releasable(project, snapshot)
+    draft = folder.absolute().with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        _repack(project.store, snapshot, mixture, draft, compute)
+        draft.replace(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _repack(store: Store, snapshot: Snapshot, mixture: str, folder: Path, compute: Compute) -> None:
+    release = snapshot.releases[mixture]
+    inputs = {"mixture": snapshot.whole["mixture"][mixture], "tokenizer": snapshot.whole["tokenizer"][""]}
+    advice = f"Run `corpus verify {snapshot.id}` to see what is damaged."
+    try:
+        pack_folder(store, compute, folder, inputs)
+        for name, stored in release.files.items():
+            shutil.copyfile(store.path(stored), folder / name)
+    except (FileNotFoundError, ValueError) as error:
+        raise CorpusError(f"{snapshot.id} cannot be restored: {error}. {advice}") from None
+    if wrong := damaged_release_files(folder, release.stats["files"]):
+        raise CorpusError(f"{snapshot.id} cannot be restored: {listed(wrong)} came out different. {advice}")
