@@ -8,11 +8,11 @@ from corpus_assets.assets.jobs import BUILD
 from corpus_assets.assets.pipeline import pipeline
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
-from corpus_assets.sensors.changes import sensors
 from corpus_assets.resources.compute import ComputeResource
 from corpus_assets.resources.database import duckdb_resource
 from corpus_assets.resources.instance import project_folder
 from corpus_assets.resources.project import ProjectResource
+from corpus_assets.sensors.changes import sensors
 
 
 def _sensors_on(folder: Path) -> bool:

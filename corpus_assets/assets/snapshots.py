@@ -39,7 +39,8 @@ def describe_snapshot(snapshots: Snapshots, comparison: Comparison | None) -> di
 
 def _changes(comparison: Comparison) -> dict[str, Any]:
     """The first cause as plain links, and all of them as a table."""
-    lines, links = [], {}
+    lines = []
+    links: dict[str, Any] = {}
     for cause in all_causes(comparison)[:_MOST_CAUSES]:
         asset = cause.asset
         changed = comparison.changed(asset) or [] if asset in PARTITIONED else []

@@ -12,7 +12,7 @@ from corpus_assets.cli.options import common_options, folder
 from corpus_assets.cli.output import emitted, say, table, warn
 from corpus_assets.errors import listed
 from corpus_assets.project import Project
-from corpus_assets.store.snapshots import Snapshot, Snapshots
+from corpus_assets.store.snapshots import Snapshots
 from corpus_assets.store.state import total
 
 _DATE = click.DateTime(["%Y-%m-%d", "%Y%m%d", "%Y/%m/%d"])
@@ -76,8 +76,7 @@ def show_built(root: Path, built: api.Built, started: float) -> None:
     if emitted(built):
         return
     if built.snapshot and built.recomputed:
-        snapshots = Snapshots(Project.open(root).store)
-        _funnel(snapshots, snapshots.find())
+        _funnel(Project.open(root))
     if built.recomputed:
         keys = {key for keys in built.recomputed.values() for key in keys}
         say(f"\nMade {len(built.recomputed)} assets, {len(keys)} partitions, in {time.monotonic() - started:.1f} s.")
@@ -93,7 +92,9 @@ def show_built(root: Path, built: api.Built, started: float) -> None:
     say(f"Next: corpus{where} report, or corpus{where} ui", dim=True)
 
 
-def _funnel(snapshots: Snapshots, snapshot: Snapshot) -> None:
+def _funnel(project: Project) -> None:
+    snapshots = Snapshots(project.store)
+    snapshot = snapshots.find()
     mixtures = {name: output.stats["domains"] for name, output in snapshot.whole["mixture"].items()}
     rows = []
     for domain, counts in snapshot.whole["selection"][""].stats["domains"].items():
@@ -106,6 +107,16 @@ def _funnel(snapshots: Snapshots, snapshot: Snapshot) -> None:
             row["share" if len(mixtures) == 1 else name] = f"{share.get('achieved', 0):.1%}"
         rows.append(row | {"top drop reason": max(drops, key=drops.__getitem__, default="")})
     table(rows)
-    partitions = snapshots.state(snapshot).partitions.values()
-    if rejects := total(output for part in partitions for output in part.outputs("extracted") or [])["rejects"]:
-        warn(f"{rejects:,} records could not be read. See them with: corpus sql 'FROM rejects'")
+    state = snapshots.state(snapshot)
+    read = total(output for part in state.partitions.values() for output in part.outputs("extracted") or [])
+    for view, what in (("rejects", "Records that could not be read"), ("skipped", "Files that were skipped")):
+        if read[view]:
+            warn(f"{what}: {read[view]:,}. See them with: corpus sql 'FROM {view}'")
+    if project.recipe.decisions:
+        from corpus_assets.cleaning.decisions import read_decisions
+
+        applied = sum(
+            counts["decision.keep"] + counts["decision.drop"] for counts in state.by_domain("eligible").values()
+        )
+        if (idle := len(read_decisions(project.recipe.decisions, None)) - applied) > 0:
+            warn(f"Rows of {project.recipe.decisions.path} that name no document: {idle:,}.")

@@ -45,9 +45,8 @@ def log(snapshot: str | None, most: int | None) -> None:
     for entry in entries:
         marks = [*entry["tags"], *([entry["retired"]] if entry["retired"] else [])]
         say(entry["snapshot"] + (f" ({', '.join(marks)})" if marks else ""), fg="yellow")
-        say(
-            f"  {entry['time'][:16].replace('T', ' ')}  {entry['kept']:,} documents, {entry['tokens']:,} tokens released"
-        )
+        when = entry["time"][:16].replace("T", " ")
+        say(f"  {when}  {entry['kept']:,} documents, {entry['tokens']:,} tokens released")
         say(f"  {entry['message']}\n")
     if not entries:
         say("No snapshot yet. Next: corpus build")

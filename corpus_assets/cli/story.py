@@ -83,7 +83,15 @@ def _decision(name: str) -> click.Command:
 
         project = Project.open(folder())
         tracer = Tracer(project.store)
-        ids = [tracer.find(doc).doc_id for doc in docs]
+        documents = [tracer.find(doc) for doc in docs]
+        for document in documents if name == "keep" else ():
+            trace = tracer.trace(next(tracer.history()), document)
+            if trace and not trace.fate["kept"] and not trace.rows["eligible"]["drop_reason"]:
+                raise CorpusError(
+                    f"{document.doc_id} passes the rules; it is dropped as {trace.fate['drop_reason']}, which a "
+                    f"decision does not overrule. See `corpus why {document.doc_id[:12]}`."
+                )
+        ids = [document.doc_id for document in documents]
         path = add_decisions(project, ids, name, note)
         if not emitted({"file": path, "documents": ids}):
             say(f"Recorded in {path.name}. Next: corpus build")

@@ -57,7 +57,8 @@ def verify(what: str | None, repair: bool) -> None:
     if found.damaged and not repair:
         raise CorpusError(
             f"{len(found.damaged):,} of {found.checked:,} files are missing or damaged: "
-            f"{listed(map(str, found.damaged), most=5)}.\nIn a project, run `corpus verify --repair`, then `corpus build`."
+            f"{listed(map(str, found.damaged), most=5)}.\n"
+            "In a project, run `corpus verify --repair`, then `corpus build`."
         )
 
 

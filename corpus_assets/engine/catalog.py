@@ -24,7 +24,11 @@ _DOCUMENTS = """
     FROM {schema}.extracted x JOIN {schema}.selection s USING (doc_id)
     {edits}
 """
-_NO_REJECTS = "SELECT '' AS source, '' AS source_file, 0::BIGINT AS line, '' AS reason LIMIT 0"
+# Intake writes these only where there is something to list, so a view may have no file to take its columns from.
+_SIDE_TABLES = {
+    "rejects": "'' AS source, '' AS source_file, 0::BIGINT AS line, '' AS reason",
+    "skipped": "'' AS source, '' AS source_file, '' AS reason",
+}
 
 
 def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: str = "main") -> None:
@@ -42,8 +46,9 @@ def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: st
         if parts:
             views[name] = " UNION ALL BY NAME ".join(parts)
     parcels = [parcel.outputs["extracted"] for partition in state.partitions.values() for parcel in partition.parcels]
-    rejects = [output.files["rejects"] for output in parcels if "rejects" in output.files]
-    views["rejects"] = f"FROM {scan(store, rejects)}" if rejects else _NO_REJECTS
+    for name, columns in _SIDE_TABLES.items():
+        found = [output.files[name] for output in parcels if name in output.files]
+        views[name] = f"FROM {scan(store, found)}" if found else f"SELECT {columns} LIMIT 0"
     edits = [name for name in reversed(EDITS) if name in views]
     views["documents"] = _DOCUMENTS.format(
         schema=schema,

@@ -72,7 +72,7 @@ def edited_partitions(comparison: Comparison) -> list[str]:
 def _shifts(before: Snapshot, after: Snapshot) -> list[dict[str, Any]]:
     shifts = []
     for name in after.releases | before.releases:
-        old, new = (s.whole["mixture"][name].stats["domains"] if name in s.releases else {} for s in (before, after))
+        old, new = _domains(before, name), _domains(after, name)
         for domain in sorted(old | new):
             if old.get(domain) != new.get(domain):
                 facts = {
@@ -82,3 +82,7 @@ def _shifts(before: Snapshot, after: Snapshot) -> list[dict[str, Any]]:
                 }
                 shifts.append({"mixture": name, "domain": domain} | facts)
     return shifts
+
+
+def _domains(snapshot: Snapshot, mixture: str) -> dict[str, Any]:
+    return dict(snapshot.whole["mixture"][mixture].stats["domains"]) if mixture in snapshot.releases else {}

@@ -26,7 +26,7 @@ from corpus_assets.recipe.keys import Change, changes
 from corpus_assets.stage.compute import Compute
 from corpus_assets.store.objects import Output, digest
 from corpus_assets.store.snapshots import Snapshots
-from corpus_assets.store.state import ShardState
+from corpus_assets.store.state import Parcel, Partition, ShardState
 from corpus_assets.store.tables import put_table, read_table
 from corpus_assets.store.views import connect, rows
 
@@ -59,7 +59,8 @@ _RULES = """
 _DOMAINS = """
     WITH each AS (
         SELECT domain, doc_id, count(*) FILTER (side = 'after') AS seen,
-               count(*) FILTER (side = 'before' AND kept) AS kept_before, count(*) FILTER (side = 'after' AND kept) AS kept,
+               count(*) FILTER (side = 'before' AND kept) AS kept_before,
+               count(*) FILTER (side = 'after' AND kept) AS kept,
                coalesce(sum(tokens) FILTER (side = 'before' AND kept), 0) AS was,
                coalesce(sum(tokens) FILTER (side = 'after' AND kept), 0) AS now
         FROM sides GROUP BY domain, doc_id
@@ -69,7 +70,8 @@ _DOMAINS = """
     FROM each GROUP BY domain ORDER BY domain
 """
 _DROPPED = """
-    SELECT 'removed' AS change, domain, drop_reason AS reason, doc_id, excerpt FROM now JOIN after.excerpts USING (doc_id)
+    SELECT 'removed' AS change, domain, drop_reason AS reason, doc_id, excerpt
+    FROM now JOIN after.excerpts USING (doc_id)
     WHERE NOT kept QUALIFY row_number() OVER (PARTITION BY domain, drop_reason ORDER BY doc_id) <= 2 ORDER BY ALL
 """
 
@@ -134,7 +136,7 @@ def _first_look(db: duckdb.DuckDBPyConnection) -> Moves:
 
 def _narrow_files(survey: Survey) -> bool:
     """Of the files that no build has read, keeps a draw from each source in turn. True if that is all of them."""
-    unread = defaultdict(list)
+    unread: dict[str, list[tuple[Partition, Parcel]]] = defaultdict(list)
     for partition in survey.state.partitions.values():
         unread[partition.source] += [(partition, one) for one in partition.parcels if "extracted" not in one.outputs]
     queues = [sorted(entries, key=lambda entry: digest(entry[1].files)) for entries in unread.values()]

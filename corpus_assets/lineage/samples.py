@@ -17,7 +17,8 @@ _DOCUMENTS = """
     ), stretches AS (
         SELECT sample, p.domain, doc_id, greatest(position - start, 0) AS "offset",
                least(position + tokens - start, $length) - "offset" AS tokens
-        FROM placed p JOIN {streams} m ON m.domain = p.domain AND position < start + $length AND position + tokens > start
+        FROM placed p JOIN {streams} m
+        ON m.domain = p.domain AND position < start + $length AND position + tokens > start
         WHERE split = 'train'
     )
     SELECT s.*, source, source_id, source_file, line, excerpt

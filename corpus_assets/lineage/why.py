@@ -6,6 +6,7 @@ import difflib
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from corpus_assets.errors import CorpusError
@@ -104,7 +105,7 @@ def tell(store: Store, name: str, snapshot_name: str | None = None) -> Story:
         fired=fired,
         decision=trace.rows["eligible"]["decision"],
         signals=_readings(snapshot, trace, fired),
-        edits={stage: len(text) - len(earlier) for (_, earlier), (stage, text) in zip(texts, texts[1:], strict=False)},
+        edits={stage: len(text) - len(earlier) for (_, earlier), (stage, text) in pairwise(texts)},
         masks=dict(Counter(trace.rows.get("masked", {}).get("masks", []))),
         evidence={k: v for k, v in trace.rows.get(dropped_by or "", {}).items() if k not in ("doc_id", "text")},
         cluster=_cluster(tracer, snapshot, trace),

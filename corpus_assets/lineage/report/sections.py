@@ -9,7 +9,8 @@ from corpus_assets.store.state import State
 from corpus_assets.store.views import rows
 
 _FUNNEL = """
-    SELECT domain, count(*) AS read, count(*) FILTER (kept OR dup_of NOT NULL) AS cleaned, count(*) FILTER (kept) AS kept,
+    SELECT domain, count(*) AS read, count(*) FILTER (kept OR dup_of NOT NULL) AS cleaned,
+           count(*) FILTER (kept) AS kept,
            count(*) FILTER (split = 'train') AS train, coalesce(sum(tokens) FILTER (kept), 0) AS tokens
     FROM selection GROUP BY domain ORDER BY domain
 """
