@@ -6,16 +6,30 @@ from functools import partial
 
 from corpus_assets.intake.records import BLOCK, MAX_RECORD, File, Skipped
 
+# Each of these has bytes that it cannot decode. An encoding with none would fit UTF-8 that has one spoilt character,
+# and turn the whole file into mojibake.
+_CANDIDATES = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs"),
+    *("cp932", "euc_jis_2004", "cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255"),
+)
 # Files labelled with the narrow encodings are written by programs that use the wide ones.
 _WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "ascii": "utf-8", "utf-8-sig": "utf-8"}
 
 
 def encoding_of(data: bytes, given: str | None = None) -> str | None:
     """None if the bytes are not text."""
+    if given or _is_ascii(data):
+        return _WIDER.get(given or "ascii", given)
     import chardet
 
-    name = given or chardet.detect(data, prefer_superset=True, compat_names=False, max_bytes=len(data) or 1)["encoding"]
-    return name and _WIDER.get(name := codecs.lookup(name).name, name)
+    name = chardet.detect(
+        data, max_bytes=len(data), compat_names=False, include_encodings=_CANDIDATES, no_match_encoding="utf-8"
+    )["encoding"]
+    return name and _WIDER.get(name, name)
+
+
+def _is_ascii(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
 
 
 def decode(data: bytes, given: str | None = None) -> str | None:
@@ -28,7 +42,7 @@ def utf8_chunks(file: File) -> Iterator[bytes]:
     """A stream as UTF-8 with no BOM. It is judged by its first chunk that is not plain ASCII, however late that is."""
     chunks = iter(partial(_chunk, file), b"")
     for place, chunk in enumerate(chunks):
-        if chunk.isascii() and b"\0" not in chunk and not file.reading.encoding:
+        if _is_ascii(chunk) and not file.reading.encoding:
             yield chunk
             continue
         encoding = encoding_of(chunk, file.reading.encoding)
