@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from corpus_assets.cli.options import common_options, folder
-from corpus_assets.cli.output import emitted, say
+from corpus_assets.cli.output import emitted, say, table, warn
 
 
 @click.command()
@@ -27,16 +27,22 @@ def demo(directory: Path) -> None:
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
 @click.option("--license", "licence", metavar="ID", help="The data's SPDX licence id, or `own`.")
-@click.option("--model", metavar="NAME", help="The model whose tokenizer to use: a hub name or a folder.")
+@click.option(
+    "--model", metavar="NAME", help="The model whose tokenizer to use: a hub name, a folder or a tokenizer.json."
+)
 @click.option("--for", "use", type=click.Choice(["pretrain", "continued", "sft", "preference"]), default="pretrain")
 @common_options
 def init(paths: tuple[str, ...], licence: str | None, model: str | None, use: str) -> None:
     """Look at the data in PATHS and write a short corpus.yaml."""
     from corpus_assets.intake.propose import write_recipe
 
-    path = write_recipe(folder(), paths, licence=licence, model=model, use=use)
-    if not emitted({"recipe": path}):
-        say(f"Wrote {path}. Next: corpus build")
+    made = write_recipe(folder(), paths, licence=licence, model=model, use=use)
+    for note in made.notes:
+        warn(note)
+    if not emitted(made):
+        table(made.sources)
+        step = "corpus build" if licence else "set each `license` in it to an SPDX id or `own`, then run: corpus build"
+        say(f"\nWrote {made.recipe}. Next: {step}")
 
 
 @click.command()

@@ -30,6 +30,8 @@ class _Task:
     settings: ExtractSettings
     missing: dict[str, str]
     """The fingerprint of each output to make."""
+    glance: bool
+    """For a preview: read only the start, and copy nothing."""
 
 
 def look_up_intake(store: Store, prints: Fingerprints, partition: Partition) -> None:
@@ -55,7 +57,10 @@ def run_intake(
             wanted = _fingerprints(prints, partition, parcel)
             if missing := {name: wanted[name] for name in wanted if name in stages and name not in parcel.outputs}:
                 folder = source_folder(project, partition.source)
-                tasks.append(_Task(project.store, folder, partition.source, partition.date, parcel, settings, missing))
+                glance = project.sandbox is not None and _work(parcel) > _WORTH_SPREADING
+                tasks.append(
+                    _Task(project.store, folder, partition.source, partition.date, parcel, settings, missing, glance)
+                )
     # A parcel that would outlast all the others is spread over the workers, piece by piece.
     share = max(_WORTH_SPREADING, sum(_work(task.parcel) for task in tasks) // (os.cpu_count() or 1))
     large = [task for task in tasks if _work(task.parcel) >= share]
@@ -98,7 +103,8 @@ def _run(task: _Task, compute: Compute | None = None) -> str | None:
     try:
         raw = task.parcel.outputs.get("raw")
         if raw is None:
-            raw = store.record(task.missing["raw"], load(RAW.run)(store=store, folder=task.folder, files=files))
+            copy = Output({}) if task.glance else load(RAW.run)(store=store, folder=task.folder, files=files)
+            raw = store.record(task.missing["raw"], copy)
         if "extracted" in task.missing:
             extract = load(EXTRACTED.run)
             made = extract(
@@ -106,7 +112,7 @@ def _run(task: _Task, compute: Compute | None = None) -> str | None:
                 source=task.source,
                 date=task.date,
                 files=files,
-                raw=raw,
+                raw=task.folder if task.glance else raw,
                 settings=task.settings,
                 compute=compute,
             )

@@ -18,6 +18,10 @@ from corpus_assets.intake.records import BLOCK, MAX_RECORD, TOO_LARGE, Batch, Fi
 _ROWS = 512
 
 
+class ManyTables(CorpusError):
+    tables: list[str]
+
+
 def read_parquet(file: File) -> Iterator[Batch]:
     with file.seekable() as content, _arrow_errors(file):
         table = pq.ParquetFile(content, buffer_size=BLOCK, pre_buffer=False)
@@ -80,7 +84,9 @@ def _query(file: File, found: list[tuple[Any, ...]]) -> str:
     if not tables:
         raise Skipped(file.path, "a database with no tables")
     if not file.reading.table and len(tables) > 1:
-        raise CorpusError(f"{file.path} has the tables {listed(tables)}. Give the source a `table` or a `query`.")
+        error = ManyTables(f"{file.path} has the tables {listed(tables)}. Give the source a `table` or a `query`.")
+        error.tables = tables
+        raise error
     table = file.reading.table or tables[0]
     if table.lower() not in map(str.lower, tables):
         raise CorpusError(f"{file.path} has no table `{table}`. {nearest(table, tables)}")

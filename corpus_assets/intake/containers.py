@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from corpus_assets.errors import CorpusError
-from corpus_assets.intake.decoding import encoding_of
+from corpus_assets.intake.decoding import Undecided, encoding_of
 from corpus_assets.intake.deliveries import COMPRESSED, is_excluded, suffix_of
 from corpus_assets.intake.records import BLOCK, File, Skipped
 
@@ -129,7 +129,10 @@ def _zip(file: File, allowance: Allowance) -> Iterator[File | Skipped]:
         allowance.require(sum(entry.file_size for entry in entries))
         # Without the UTF-8 flag, names are in the code page of whichever Windows made the archive.
         local = {entry: entry.filename.encode("cp437") for entry in entries if not entry.flag_bits & 0x800}
-        encoding = encoding_of(b"\n".join(local.values())) or "cp437"
+        try:
+            encoding = encoding_of(b"\n".join(local.values())) or "cp437"
+        except Undecided:
+            encoding = "cp437"
         for entry in sorted(entries, key=lambda entry: entry.filename):
             name = local[entry].decode(encoding, "backslashreplace") if entry in local else entry.filename
             if path := _member_path(file, name):

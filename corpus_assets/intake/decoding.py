@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator
 from functools import partial
 
-from corpus_assets.intake.records import BLOCK, MAX_RECORD, File, Skipped
+from corpus_assets.intake.records import BLOCK, MAX_RECORD, File, Skipped, Unreadable
 
 # Each of these has bytes that it cannot decode. An encoding with none would fit UTF-8 that has one spoilt character,
 # and turn the whole file into mojibake.
@@ -14,6 +14,16 @@ _CANDIDATES = (
 )
 # Files labelled with the narrow encodings are written by programs that use the wide ones.
 _WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "ascii": "utf-8", "utf-8-sig": "utf-8"}
+BINARY = Unreadable("binary data, not text", damaged=False)
+_SURE = 0.1
+_HEAD = 4096
+_ASCII = bytes(range(128))
+
+
+class Undecided(Exception):
+    """The best guess is a poor one, as for GBK with a character cut in half, and would garble most of the text."""
+
+    why = Unreadable("its encoding cannot be told: set the source's `encoding`", damaged=False)
 
 
 def encoding_of(data: bytes, given: str | None = None) -> str | None:
@@ -22,9 +32,19 @@ def encoding_of(data: bytes, given: str | None = None) -> str | None:
         return _WIDER.get(given or "ascii", given)
     import chardet
 
-    name = chardet.detect(
+    if len(data) > 2 * _HEAD and _is_ascii(data[:_HEAD]):  # it weighs only so much, so a long ASCII start is left out
+        data = data[:_HEAD] + data[_HEAD:].lstrip(_ASCII)
+    found = chardet.detect(
         data, max_bytes=len(data), compat_names=False, include_encodings=_CANDIDATES, no_match_encoding="utf-8"
-    )["encoding"]
+    )
+    name = found["encoding"]
+    if (
+        name
+        and name.startswith("cp125")
+        and found["confidence"] < _SURE
+        and len(data.translate(None, _ASCII)) > max(50, len(data) // 5)
+    ):
+        raise Undecided
     return name and _WIDER.get(name, name)
 
 
@@ -36,6 +56,15 @@ def decode(data: bytes, given: str | None = None) -> str | None:
     """A byte that the encoding does not have becomes U+FFFD, which the quality rules count."""
     encoding = encoding_of(data, given)
     return encoding and data.decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def text_of(data: bytes, given: str | None = None) -> str | Unreadable:
+    """For the bytes of one document, whose trouble must not stop its neighbours."""
+    try:
+        text = decode(data, given)
+    except Undecided:
+        return Undecided.why
+    return BINARY if text is None else text
 
 
 def utf8_chunks(file: File) -> Iterator[bytes]:

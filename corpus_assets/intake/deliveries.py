@@ -31,6 +31,7 @@ _FILE_BYTES = 2 << 10
 # Each suffix of compression, and the suffix that it implies beneath it.
 COMPRESSED = {"gz": "", "gzip": "", "zst": "", "zstd": "", "bz2": "", "xz": ""}
 COMPRESSED |= dict.fromkeys(("tgz", "tbz2", "txz", "tzst"), ".tar")
+_NOT_UNICODE = re.compile("[\udc80-\udcff]")
 _DATE = re.compile(
     r"(?<![0-9])((?:19|20)\d\d)(?:([-_./]?)(\d\d)\2(\d\d)|(?:/month=|[-/年])(\d\d?)(?:/day=|[-/月])(\d\d?))(?![0-9])"
 )
@@ -54,16 +55,8 @@ def find_files(project: Project, source: str) -> list[Found]:
     settings = project.recipe.sources[source]
     start, pattern = _split(project, source)
     folder = project.locate(start)
-    own = {str(project.root / name) for name in OWN_NAMES} | {os.path.abspath(project.store.root)}
-    tops = [os.path.normpath(folder / name) for name in glob.glob(pattern, root_dir=folder, recursive=True)]
-    prefix = len(os.path.join(os.path.normpath(folder), ""))
-    seen: set[str] = set()
-    found = {
-        location: Found(location[prefix:].replace(os.sep, "/"), location, stat)
-        for top in sorted(tops)
-        for location, stat in _walk(top, own, seen)
-        if not is_excluded(location[prefix:], settings.exclude)
-    }
+    own = own_files(project.root) | {os.path.abspath((project.store.beneath or project.store).root)}
+    found = [file for file in list_files(folder, pattern, own) if not is_excluded(file.path, settings.exclude)]
     if not found and not settings.allow_empty:
         state = "holds no files" if project.locate(settings.path).exists() else "matches nothing"
         raise CorpusError(
@@ -71,7 +64,36 @@ def find_files(project: Project, source: str) -> list[Found]:
             "Correct the path or mount its disk. If the data is really gone, remove the source from the recipe or "
             "give it `allow_empty: true`."
         )
+    return found
+
+
+def own_files(root: Path) -> set[str]:
+    return {str(root / name) for name in (*OWN_NAMES, "decisions.csv", "takedowns.txt")}
+
+
+def list_files(folder: Path, pattern: str, own: set[str]) -> list[Found]:
+    tops = [os.path.normpath(folder / name) for name in glob.glob(pattern, root_dir=folder, recursive=True)]
+    prefix = len(os.path.join(os.path.normpath(folder), ""))
+    seen: set[str] = set()
+    found = {
+        location: Found(location[prefix:].replace(os.sep, "/"), location, stat)
+        for top in sorted(tops)
+        for location, stat in _walk(top, own, seen)
+    }
+    if odd := next((file for file in found.values() if _NOT_UNICODE.search(file.path)), None):
+        raise CorpusError(f"The name of {odd.location!a} is not UTF-8. Rename it; `convmv` converts a whole folder.")
     return sorted(found.values(), key=lambda file: file.path)
+
+
+def split_path(root: Path, written: str) -> tuple[str, str]:
+    """A source's path as a folder and a glob within it. A path that exists is never a glob."""
+    path = Path(written)
+    if (root / path.expanduser()).is_dir():
+        return str(path), "*"
+    if (root / path.expanduser()).exists():
+        return str(path.parent), glob.escape(path.name)
+    start = next((parent for parent in path.parents if (root / parent.expanduser()).is_dir()), Path())
+    return str(start), str(path.relative_to(start))
 
 
 def suffix_of(path: str) -> str:
@@ -84,6 +106,8 @@ def suffix_of(path: str) -> str:
 
 def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     """A pattern matches a file or a folder at any depth."""
+    if not patterns:
+        return False
     names = (pattern.removeprefix("./").removeprefix("**/").strip("/") for pattern in patterns)
     return any(fnmatch.fnmatchcase(f"/{path}/", f"*/{name}/*") for name in names)
 
@@ -115,14 +139,7 @@ def date_in(path: str) -> str | None:
 
 
 def _split(project: Project, source: str) -> tuple[str, str]:
-    """The source's path as a folder and a glob within it. A path that exists is never a glob."""
-    path = Path(project.recipe.sources[source].path)
-    if project.locate(str(path)).is_dir():
-        return str(path), "*"
-    if project.locate(str(path)).exists():
-        return str(path.parent), glob.escape(path.name)
-    start = next((parent for parent in path.parents if project.locate(str(parent)).is_dir()), Path())
-    return str(start), str(path.relative_to(start))
+    return split_path(project.root, project.recipe.sources[source].path)
 
 
 def _walk(location: str, own: set[str], seen: set[str]) -> Iterator[tuple[str, os.stat_result]]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from corpus_assets.cleaning.language import identify_languages
 from corpus_assets.intake.conversations import Misshapen, is_complete, take_turns
-from corpus_assets.intake.decoding import decode
+from corpus_assets.intake.decoding import text_of
 from corpus_assets.intake.fields import CONVERSATION, Layout, layout_of
 from corpus_assets.intake.identity import Identities, doc_ids, identity
 from corpus_assets.intake.normalise import normalised, without_breaks
@@ -176,7 +176,7 @@ def _as_text(value: Any) -> str | Unreadable:
     if value is None or value != value:  # pandas writes NaN for an empty cell
         return _NO_TEXT
     if isinstance(value, bytes):
-        return decode(value) or Unreadable("its text is binary data")
+        return text_of(value)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
     return Unreadable("its text is not a string")

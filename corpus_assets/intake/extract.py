@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +33,7 @@ PIECE_BYTES = 8 << 20
 # A few bad records are never a reason to fail a file that has good ones.
 _TOLERATED = 9
 _MOST_FIELDS = 100
+_PREVIEW_PIECES = 4
 _REJECTS = pa.schema({"source": pa.string(), "source_file": pa.string(), "line": pa.int64(), "reason": pa.string()})
 _SKIPPED = pa.schema({"source": pa.string(), "source_file": pa.string(), "reason": pa.string()})
 
@@ -42,18 +44,23 @@ def extract(
     source: str,
     date: str,
     files: Sequence[SourceFile],
-    raw: Output,
+    raw: Output | Path,
     settings: ExtractSettings,
     compute: Compute | None = None,
 ) -> Output:
-    """The output's files are `rejects`, `skipped` and one table for each entry of its `shards` stat, named by place."""
+    """The output's files are `rejects`, `skipped` and one table for each entry of its `shards` stat, named by place.
+
+    A preview gives the source's folder for `raw`, and gets the start of the parcel only.
+    """
     reading = settings.reading
     batches = (
         batch
         for file, content in open_parcel(store, files, raw)
         for batch in read_batches(content, file.path, file.size, reading)
     )
-    pieces = (Piece(store, source, date, settings, run) for run in _runs(batches))
+    pieces: Iterator[Piece] = (Piece(store, source, date, settings, run) for run in _runs(batches))
+    if isinstance(raw, Path):
+        pieces = islice(pieces, _PREVIEW_PIECES)
     parts = list(_spread(pieces, compute) if compute else map(extract_piece, pieces))
     _renumber(store, source, parts, compute or Inline())
 
@@ -80,6 +87,7 @@ def extract(
         "rejects": len(rejects),
         "skipped": len(skipped),
         "unread_timestamps": sum(part.unread_timestamps for part in parts),
+        **({"partial": 1} if isinstance(raw, Path) and len(parts) == _PREVIEW_PIECES else {}),
     }
     return Output(tables, {**counts, "fields": dict(fields.most_common(_MOST_FIELDS)), "shards": shards})
 

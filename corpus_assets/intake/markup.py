@@ -1,6 +1,7 @@
 """The parts of a page whose meaning is in their markup: formulas, raised and lowered text, code and tables."""
 
 import re
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -41,11 +42,11 @@ def write_formulas(root: Element) -> None:
         notes = (note.text for note in math.iter("annotation") if "tex" in note.get("encoding", "").lower())
         source = next(notes, None) or math.get("alttext") or _latex(math)
         outer, block = math, math.get("display") == "block"
-        for parent in math.iterancestors():
-            marked = _RENDERED.search(f"{parent.tag} {parent.get('class')}") and parent.tag in ("span", "mjx-container")
-            if parent.tag != "mjx-assistive-mml" and not (marked and len(parent.findall(".//math")) == 1):
+        for parent in islice(math.iterancestors(), 4):
+            if not parent.tag.startswith(("span", "mjx-")) or len(parent.findall(".//math")) > 1:
                 break
-            outer = parent
+            if _RENDERED.search(f"{parent.tag} {parent.get('class')}"):
+                outer = parent
         replace(outer, _dollars(source, block))
     for script in list(root.iter("script")):
         if (kind := script.get("type", "")).startswith("math/tex"):
@@ -89,7 +90,12 @@ def code_of(pre: Element) -> str:
     classes = " ".join(element.get("class", "") for element in (pre, *pre.findall("code")))
     language = re.search(r"\blang(?:uage)?-([\w+#]+)", classes)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
-    return f"{fence}{language[1] if language else ''}\n{code}\n{fence}" if re.search(r"[^\d\s]", code) else ""
+    numbers = code.split()
+    if not code or (
+        next(pre.iterancestors("td"), None) is not None and numbers == [*map(str, range(1, len(numbers) + 1))]
+    ):
+        return ""
+    return f"{fence}{language[1] if language else ''}\n{code}\n{fence}"
 
 
 def table_of(table: Element) -> str | None:
@@ -115,7 +121,9 @@ def table_of(table: Element) -> str | None:
     sizes = [len(text) for row in rows for text in row]
     linked = sum(len(flat(link)) for link in table.iter("a"))
     headed = next(table.iter("th"), None) is not None
-    if sum(sum(map(bool, row)) > 1 for row in rows) < 2 or (not headed and (max(sizes) > 400 or 2 * linked > sum(sizes))):
+    if sum(sum(map(bool, row)) > 1 for row in rows) < 2 or (
+        not headed and (max(sizes) > 400 or 2 * linked > sum(sizes))
+    ):
         return None
     width = max(map(len, rows))
     rows[0] += [""] * (width - len(rows[0]))

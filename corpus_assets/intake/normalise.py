@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from corpus_assets.stage.shard import TURN_BREAK
 from corpus_assets.text.buffers import Bytes, Offsets, kernel, utf8
 
-# Joiners and direction marks stay: emoji and several scripts need them. So does a C1 code after a Latin-1 letter,
+# Joiners and direction marks stay: emoji and several scripts need them. So does a C1 code or soft hyphen after a Latin-1 letter,
 # which is the mark of mojibake that the quality rules look for.
 _NOISE = re.compile(
     r"[\x00-\x08\x0e-\x1d\x1f\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff]"
-    r"(?<![\x80-\xff][\x80-\x9f])(?<![\xc2-\xf4]\xad)(?:(?<=\x1b)\[[0-9;]*[A-Za-z])?"
+    r"(?<![\x80-\xff][\x80-\xad])(?:(?<=\x1b)\[[0-9;]*[A-Za-z])?"
 )
 # Characters that `normalise` never changes, whatever stands beside them. Most texts hold no others.
 _SETTLED = np.zeros(1 << 16, np.bool_)

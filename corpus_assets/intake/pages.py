@@ -26,6 +26,7 @@ _FURNITURE = re.compile(
     r"(?<![a-z])(?:signature|sig|sign|signatures|ads?|advert\w*|sponsor\w*|breadcrumbs?|crumbs?|copyright|sr-only)(?![a-z])"
 )
 _ROLES = ("navigation", "dialog", "alertdialog", "contentinfo", "search")
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden")
 _STAND_IN = re.compile(r"⟦(\d+)⟦[^⟦⟧]*⟧")
 _BLOCKS = frozenset(("p", "head", "list", "item", "quote", "table", "row", "cell", "div", "body", "lb"))
@@ -52,7 +53,9 @@ def read_page(markup: str) -> Page:
         root = html.document_fromstring(data, parser)
         if root.xpath("count(//*)") > MAX_ELEMENTS:
             raise Unfit(f"over the limit of {MAX_ELEMENTS:,} elements a page")
-        named = {(tag.get("property") or tag.get("name") or "").lower(): tag.get("content") for tag in root.iter("meta")}
+        named = {
+            (tag.get("property") or tag.get("name") or "").lower(): tag.get("content") for tag in root.iter("meta")
+        }
         canonical = next((tag.get("href") for tag in root.iter("link") if tag.get("rel") == "canonical"), None)
         title = _title(root, named.get("og:title"))
         text = _main_text(root)
@@ -64,9 +67,6 @@ def read_page(markup: str) -> Page:
         raise Unfit("a page with no main text")
     dates = ("article:published_time", "pubdate", "publishdate", "date", "dc.date")
     return Page(text, title, canonical or named.get("og:url"), next(filter(None, map(named.get, dates)), None))
-
-
-_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
 
 
 def bare_title(title: str, headings: list[str]) -> str:
@@ -129,7 +129,11 @@ def _drop_furniture(root: Element) -> None:
         name = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if _FURNITURE.search(name):
             limit = min(most, 600)
-        elif element.tag in ("nav", "footer") or element.get("role") in _ROLES or _HIDDEN.search(element.get("style", "")):
+        elif (
+            element.tag in ("nav", "footer")
+            or element.get("role") in _ROLES
+            or _HIDDEN.search(element.get("style", ""))
+        ):
             limit = most
         else:
             continue
@@ -142,7 +146,10 @@ def _stand_ins(root: Element) -> dict[str, str]:
     for element in list(root.iter("pre", "table")):
         if next(reversed(list(element.iterancestors())), None) is not root:
             continue  # it was inside one that is written already
-        if text := (code_of(element) if element.tag == "pre" else table_of(element)):
+        text = code_of(element) if element.tag == "pre" else table_of(element)
+        if text == "":
+            replace(element, "")
+        elif text:
             mark = str(len(written))
             written[mark] = text
             # Its words give it its weight in the choice of the main blocks.

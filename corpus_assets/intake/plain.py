@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from corpus_assets.intake.decoding import decode, line_blocks, utf8_chunks
+from corpus_assets.intake.decoding import BINARY, line_blocks, text_of, utf8_chunks
 from corpus_assets.intake.records import (
     BLOCK,
     MAX_RECORD,
@@ -31,16 +31,18 @@ def read_text(file: File) -> Iterator[Batch]:
                 yield rejected(file, line, TOO_LARGE)
             else:
                 yield Batch(file.path, len(block), partial(_lines, block, line, field))
-    elif (data := whole(file)) is None:
+    elif (data := _whole(file)) is None:
         yield rejected(file, 1, _LARGE_FILE)
-    elif (text := decode(data, file.reading.encoding)) is None:
+    elif (text := text_of(data, file.reading.encoding)) is BINARY:
         raise Skipped(file.path, "a binary file")
+    elif isinstance(text, Unreadable):
+        yield rejected(file, 1, text)
     else:
         record = {file.reading.fields.id or "id": file.path, field: text}
         yield Batch(file.path, len(data), partial(iter, [(1, record)]))
 
 
-def whole(file: File) -> bytes | None:
+def _whole(file: File) -> bytes | None:
     """None if it is over the limit. Asking for the limit at once would reserve that much for every small file."""
     data = file.content.read(BLOCK)
     if len(data) == BLOCK:

@@ -29,8 +29,13 @@ def copy_parcel(*, store: Store, folder: Path, files: Sequence[SourceFile]) -> O
     return Output({"files": put_table(store, table)}, stats)
 
 
-def open_parcel(store: Store, files: Sequence[SourceFile], raw: Output) -> Iterator[tuple[SourceFile, BinaryIO]]:
-    """Each file with its content."""
+def open_parcel(store: Store, files: Sequence[SourceFile], raw: Output | Path) -> Iterator[tuple[SourceFile, BinaryIO]]:
+    """Each file with its content, from the raw copy or from the source's own folder."""
+    if isinstance(raw, Path):
+        for file in files:
+            with (raw / file.path).open("rb") as content:
+                yield file, content
+        return
     if "file" in raw.files:
         with store.path(raw.files["file"]).open("rb") as content:
             yield files[0], content

@@ -8,6 +8,7 @@ from typing import IO
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.containers import Allowance, members
+from corpus_assets.intake.decoding import Undecided
 from corpus_assets.intake.deliveries import suffix_of
 from corpus_assets.intake.records import Batch, File, Record, Skipped, Unreadable
 from corpus_assets.recipe.reading import Format, Reading
@@ -62,6 +63,8 @@ def read_batches(content: IO[bytes], path: str, size: int, reading: Reading) -> 
                 yield Skipped(file.path, "a file with no records")
         except Skipped as skipped:
             yield Skipped(skipped.path, skipped.reason)
+        except Undecided:
+            raise CorpusError(f"{file.path} cannot be read, since {Undecided.why.reason}.") from None
 
 
 def named_format(path: str) -> Format | None:

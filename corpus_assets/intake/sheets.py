@@ -46,7 +46,7 @@ def read_workbook(file: File) -> Iterator[Batch]:
         if data.startswith(b"PK"):
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
             Allowance.for_size(file.path, len(data)).require(sum(part.file_size for part in parts))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         wanted = file.reading.table
         if wanted and wanted not in book.sheet_names:
             raise CorpusError(f"{file.path} has no sheet `{wanted}`. {nearest(wanted, book.sheet_names)}")

@@ -60,7 +60,14 @@ INCOMPLETE = CorpusStage(
     about="Conversations that lack a question, an answer or one of a preference pair.",
     run="intake.incomplete:find_incomplete",
     inputs=("extracted",),
-    feeds=("duplicates",),
+    feeds=("duplicates", "selection"),
+)
+INTAKE = CorpusStage(
+    name="intake",
+    layer="raw",
+    about="Each source's intake record: files, bytes, records, fields, rejects, skipped files and a masked sample.",
+    run="intake.record:record_intake",
+    inputs=("extracted", "excerpts"),
 )
 
-STAGES = (RAW, EXTRACTED, INCOMPLETE)
+STAGES = (RAW, EXTRACTED, INCOMPLETE, INTAKE)

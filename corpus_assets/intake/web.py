@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from corpus_assets.intake.decoding import decode
+from corpus_assets.intake.decoding import text_of
 from corpus_assets.intake.pages import MAX_PAGE, Unfit, read_page
 from corpus_assets.intake.records import MAX_RECORD, TOO_LARGE, Batch, File, Record, Records, Unreadable, rejected
 from corpus_assets.recipe.reading import Reading
@@ -27,7 +27,7 @@ def read_warc(file: File) -> Iterator[Batch]:
     try:
         for number, entry in enumerate(WARCIterator(file.content), 1):
             head, http = entry.rec_headers, entry.http_headers
-            if head.get_header("Content-Length") is None:
+            if not (head.get_header("Content-Length") or "").isdecimal():
                 raise file.cut_short(f"entry {number} has no length")
             if entry.rec_type in ("response", "resource", "conversion"):
                 kind = ((http.get_header("Content-Type") if http else entry.content_type) or "text/html").lower()
@@ -55,15 +55,20 @@ def read_warc(file: File) -> Iterator[Batch]:
 def _page(data: bytes, line: int, known: Record, reading: Reading) -> Records:
     if len(data) > MAX_PAGE:
         return [(line, _LARGE_PAGE)]
+    if isinstance(markup := text_of(data, reading.encoding), Unreadable):
+        return [(line, markup)]
     try:
-        page = read_page(decode(data, reading.encoding) or "")
+        page = read_page(markup)
     except Unfit as why:
         return [(line, Unreadable(str(why), damaged=False))]
     found = {"title": page.title, "url": page.url, "timestamp": page.published} | known
-    return [(line, {name: value for name, value in found.items() if value} | {reading.fields.text or "text": page.text})]
+    return [
+        (line, {name: value for name, value in found.items() if value} | {reading.fields.text or "text": page.text})
+    ]
 
 
 def _plain(data: bytes, line: int, known: Record, reading: Reading) -> Records:
     if len(data) > MAX_RECORD:
         return [(line, TOO_LARGE)]
-    return [(line, known | {reading.fields.text or "text": decode(data, reading.encoding)})]
+    text = text_of(data, reading.encoding)
+    return [(line, text if isinstance(text, Unreadable) else known | {reading.fields.text or "text": text})]
