@@ -1,58 +1,123 @@
-"""Replaces the identifiers in texts with placeholders."""
+"""Masks the personal data in texts, and scans the result again."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus_assets.privacy.prefilter import find_windows
-from corpus_assets.privacy.recognisers import recognisers
+from corpus_assets.privacy.detection import Findings, Hit, detect, disjoint, is_allowed
+from corpus_assets.privacy.draft import Draft
+from corpus_assets.privacy.names import all_names, contact_names
+from corpus_assets.privacy.recognisers.people import CUE
 from corpus_assets.privacy.stages import MaskSettings
 from corpus_assets.recipe.pii import Pii
 from corpus_assets.stage.shard import Shard
 from corpus_assets.text.buffers import utf8
 
-_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+Texts = pa.Array | pa.ChunkedArray
+
+# Masking one thing can lay bare its neighbour, so what the rescan finds is masked too, and scanned again.
+_MOST_ROUNDS = 4
+_WORDS = pa.list_(pa.string())
+
+
+def settings_of(pii: Pii | None = None, *, code: bool = False) -> MaskSettings:
+    """For text outside any domain."""
+    given = dict(pii or Pii()) | {"code": code}
+    return MaskSettings(**{field.name: given[field.name] for field in dataclasses.fields(MaskSettings)})
 
 
 def mask_shard(*, shard: Shard, settings: MaskSettings) -> pa.Table:
-    documents = shard.documents()
-    table = _masked(documents["text"], Pii(allow=settings.allow)).add_column(0, "doc_id", documents["doc_id"])
-    table = table.append_column("identifiers", pc.list_value_length(table["masks"]))
-    table = table.append_column("masked_share", pa.repeat(0.0, len(table)))
-    return table.append_column("unmasked", pa.array([[]] * len(table), pa.list_(pa.string())))
+    documents = shard.documents("roles")
+    table = mask(documents["text"], settings, documents["doc_id"], pc.is_valid(documents["roles"]))
+    return table.add_column(0, "doc_id", documents["doc_id"])
 
 
-def mask_texts(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """For any text that is shown or leaves the store by another way than a release."""
-    return pc.coalesce(_masked(texts, Pii())["text"], texts.cast(pa.large_string()))
+def mask_texts(texts: Texts, settings: MaskSettings | None = None) -> Texts:
+    """With placeholders, for any text that is shown or leaves by another way than a release. JSON stays JSON."""
+    return pc.coalesce(mask(texts, shown(settings or settings_of()))["text"], texts.cast(pa.large_string()))
 
 
-def _masked(texts: pa.Array | pa.ChunkedArray, pii: Pii) -> pa.Table:
-    """The kinds that were masked in each text, and the text, which is null if there were none."""
-    data, offsets = utf8(texts)
-    edits = defaultdict(list)
-    for row, first, last in find_windows(data, offsets):
-        window = data[first:last].tobytes().decode()
-        for start, end, kind in _identifiers(window.translate(_HALF_WIDTH), pii):
-            edits[row].append((first + len(window[:start].encode()), first + len(window[:end].encode()), kind))
-    kinds: list[list[str]] = [[]] * len(texts)
-    changed: list[bytes | None] = [None] * len(texts)
-    for row, found in edits.items():
-        parts, at = [], offsets[row]
-        for start, end, kind in found:
-            parts += [data[at:start].tobytes(), f"[{kind}]".encode()]
-            at = end
-        changed[row] = b"".join([*parts, data[at : offsets[row + 1]].tobytes()])
-        kinds[row] = [kind for *_, kind in found]
-    return pa.table({"masks": pa.array(kinds, pa.list_(pa.string())), "text": pa.array(changed, pa.large_string())})
+def shown(settings: MaskSettings) -> MaskSettings:
+    return dataclasses.replace(settings, strategy="replace", keep=(), code=False)
 
 
-def _identifiers(window: str, pii: Pii) -> Iterator[tuple[int, int, str]]:
-    found: list[tuple[int, int, str]] = []
-    for recogniser in recognisers():
-        for hit in recogniser.analyze(window, recogniser.supported_entities):
-            if not any(start < hit.end and hit.start < end for start, end, _ in found):
-                found.append((hit.start, hit.end, hit.entity_type))
-    return ((start, end, kind) for start, end, kind in sorted(found) if window[start:end] not in pii.allow)
+def mask(texts: Texts, settings: MaskSettings, doc_ids: Texts | None = None, chats: Texts | None = None) -> pa.Table:
+    """One row a text; docs/privacy.md describes the columns. `text` is null where nothing was masked."""
+    found = find(texts, settings)
+    reviews = {row: _reviews(texts[row].as_buffer().to_pybytes(), found, row) for row in found.doubts}
+    drafts: dict[int, Draft] = {}
+    for row in found.hits:
+        usual = "synthesize" if chats is not None and chats[row].as_py() else "replace"
+        doc_id = doc_ids[row].as_py() if doc_ids is not None else str(row)
+        drafts[row] = Draft(texts[row].as_buffer().to_pybytes(), doc_id, settings.strategy or usual, settings.code)
+    left = _settle(drafts, dict(found.hits), settings)
+    drafts = {row: draft for row, draft in drafts.items() if draft.kinds}
+    shares = {row: draft.removed_bytes / texts[row].as_buffer().size for row, draft in drafts.items()}
+
+    def column(values: Mapping[int, Any], default: Any, kind: pa.DataType) -> pa.Array:
+        places = np.zeros(len(texts), np.int64)
+        places[list(values)] = np.arange(1, len(values) + 1)
+        return pa.array([default, *values.values()], kind).take(places)
+
+    return pa.table(
+        {
+            "masks": column({row: draft.kinds for row, draft in drafts.items()}, [], _WORDS),
+            "identifiers": column({row: len(draft.values) for row, draft in drafts.items()}, 0, pa.int32()),
+            "masked_share": column(shares, 0, pa.float64()),
+            "placeholders": column({row: draft.placeholders for row, draft in drafts.items()}, 0, pa.int32()),
+            "words_moved": column({row: draft.words_moved for row, draft in drafts.items()}, 0, pa.int32()),
+            "unmasked": column({row: [hit.kind for hit in hits] for row, hits in left.items()}, [], _WORDS),
+            "review": column({row: list(lines) for row, lines in reviews.items()}, [], _WORDS),
+            "review_lines": column(
+                {row: [*lines.values()] for row, lines in reviews.items()}, [], pa.list_(pa.int32())
+            ),
+            "text": column({row: draft.text for row, draft in drafts.items()}, None, pa.large_string()),
+        }
+    )
+
+
+def find(texts: Texts, settings: MaskSettings) -> Findings:
+    """Every identifier and name. Each text's hits are in order and do not overlap."""
+    found = detect(*utf8(texts), settings)
+    anchors = {row: disjoint(hits) for row, hits in found.hits.items()}
+    names = list(contact_names({row: texts[row].as_buffer().to_pybytes() for row in anchors}, anchors))
+    if settings.names == "all":
+        names += all_names(texts.fill_null("").to_pylist(), settings.name_model)
+    for row, name in names:
+        if not is_allowed(name.value, settings.allow):
+            found.hits[row].append(name)
+    hits = {row: disjoint(hit for hit in hits if hit.kind != CUE) for row, hits in found.hits.items()}
+    return Findings({row: hits[row] for row in sorted(hits) if hits[row]}, found.doubts)
+
+
+def _settle(drafts: Mapping[int, Draft], left: dict[int, list[Hit]], settings: MaskSettings) -> dict[int, list[Hit]]:
+    """Masks and rescans until nothing changes. Returns what the last scan of each text found besides our substitutes."""
+    for _ in range(_MOST_ROUNDS):
+        changed = []
+        for row, hits in left.items():
+            if wanted := [hit for hit in hits if hit.kind not in settings.keep]:
+                drafts[row].mask(drafts[row].with_repeats(wanted))
+                changed.append(row)
+        if not changed:
+            break
+        again = detect(*utf8(pa.array([drafts[row].text for row in changed], pa.large_string())), settings).hits
+        for place, row in enumerate(changed):
+            kept_names = [hit for hit in left[row] if hit.kind == "NAME" and "NAME" in settings.keep]
+            left[row] = disjoint(_identifiers(again.get(place, ())), drafts[row].ours) + kept_names
+    return left
+
+
+def _identifiers(hits: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.kind not in (CUE, "NAME", "AGE", "BIRTH_DATE")]
+
+
+def _reviews(text: bytes, found: Findings, row: int) -> dict[str, int]:
+    """Each reason to review the text, with the first line at which it arose. A doubt that was masked anyway is none."""
+    doubts = [Hit(at, at + 1, reason, "") for reason, at in found.doubts[row]]
+    masked = [hit for hit in found.hits.get(row, ()) if hit.kind not in ("AGE", "BIRTH_DATE")]
+    first = {doubt.kind: doubt.start for doubt in reversed(disjoint(doubts, masked))}
+    return {reason: text.count(b"\n", 0, first[reason]) + 1 for reason in sorted(first)}

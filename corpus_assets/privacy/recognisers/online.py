@@ -1,0 +1,157 @@
+"""E-mail addresses, chat handles and IP addresses."""
+
+import functools
+import ipaddress
+import re
+from typing import Any
+
+from corpus_assets.privacy.prefilter import COLON_NUMBER, DIGITS, DOTTED_NUMBER, Trigger
+from corpus_assets.privacy.recognisers.declare import END, UNSURE, Judgement, Match, Recogniser, labelled
+
+_PROVIDERS = "gmail|qq|163|126|sina|sohu|foxmail|hotmail|outlook|yahoo|icloud|aliyun|protonmail"
+_AT = Trigger("@|＠", 90, 110, ".。", 1, (1, 64))
+_SPELLED = Trigger(
+    " dot |[dot]|(dot)|{dot}|<dot>|[at]|(at)|{at}|<at>|_at_|[.]|(.)|[@]|(@)|艾特|点com|点cn|点net|点 com|點com|点org|"
+    + "|".join(f"{at}{host}." for at in ("#", " at ") for host in _PROVIDERS.split("|")),
+    120,
+    100,
+)
+_WECHAT_CUES = "微信|薇信|威信|v信|加v|加微|微号|weixin|wechat|vx|wx"
+_QQ_CUES = "qq|扣扣|企鹅|q号|加q"
+_HANDLE = Trigger(
+    f"{_WECHAT_CUES}|{_QQ_CUES}|ＱＱ|ｑｑ|ＶＸ|ｖｘ|wxid_",
+    20,
+    100,
+    DIGITS + "abcdefghijklmnopqrstuvwxyz",
+    5,
+    (0, 44),
+    whole=True,
+)
+
+_SPELLED_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_| ?艾特 ?| ?@ ?|#)"
+_SPELLED_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot | ?[点點] ?|\.)"
+_USUAL_ENDINGS = frozenset(["com", "org", "net", "edu", "gov", "cn", "de", "uk", "io", "fr", "jp", "ru", "info", "example", "test", "invalid", "local", "internal"])
+# Country codes that far more often end the name of a file or an attribute.
+_FILE_ENDINGS = frozenset(["py", "md", "sh", "rs", "so", "mk", "ps", "zip", "mov"])
+_RESOLVERS = frozenset(
+    ["8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "114.114.114.114", "223.5.5.5", "223.6.6.6", "119.29.29.29", "208.67.222.222", "2001:4860:4860::8888", "2001:4860:4860::8844", "2606:4700:4700::1111"]
+)
+
+
+@functools.cache
+def _suffixes() -> Any:
+    import tldextract
+
+    # With no addresses to fetch from, it uses the list that ships with it.
+    return tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+
+
+def _is_ending(word: str) -> bool:
+    word = word.lower()
+    return word in _USUAL_ENDINGS or (word not in _FILE_ENDINGS and bool(_suffixes()(f"a.{word}").suffix))
+
+
+def _email_ends(text: str, start: int, end: int) -> tuple[int, int]:
+    """Back over the name, and short of a next sentence that follows without a space."""
+    name = re.match(r"[\w.+%'-]*", text[max(start - 64, 0) : start][::-1], re.ASCII)
+    local = name[0][::-1] if name else ""
+    # An apostrophe is part of O'Brien, but mostly opens a string; `%s` is a format; dots lead up to an address.
+    local = re.sub(r"^.*(?:(?<!\b[OoDd])'|'(?![A-Za-z]{3})|\.\.)|^[-.+%]+", "", local).lstrip("-.+%")
+    labels = re.split(r"[.。]", text[start:end])
+    while len(labels) > 1 and not _is_ending(labels[-1]):
+        end -= len(labels.pop()) + 1
+    return (start - len(local), end) if local and len(labels) > 1 else (start, start)
+
+
+def _email(match: Match) -> bool:
+    login = match.before.endswith(("/", ":")) and match.follows(r"://(?:[^\s/]*:)?")
+    return not (login or match.value.startswith("git@") or match.before.endswith(("\\", "%")))
+
+
+def _spelled_email(match: Match) -> bool:
+    value = match.value.lower()
+    if not _is_ending(re.split(r"[^a-z]", value)[-1]):
+        return False
+    if re.search(r"[\[({<点點]| dot |艾特|_at_", value):
+        # `look at the dot com bubble` has the same shape.
+        return not re.search(r" at (?:the|a|an|this|that|any|some|one) dot ", value)
+    return bool(re.search(rf"(?:#| at )(?:{_PROVIDERS})\.", value)) and not (
+        " at " in value
+        and re.match(r"[a-z]+ at ", value)
+        and not match.follows(r"(?:mail|contact|write|reach|邮箱).{0,20}")
+    )
+
+
+def _wechat(match: Match) -> bool:
+    label = re.split(f"(?i){_WECHAT_CUES}", match.before)[-1]
+    if not match.in_chinese and not match.follows(r"(?:wechat|weixin).{0,16}"):
+        return False
+    named = bool(re.search(r"(?i)[:号號]|id|handle", label)) or match.follows(r"(?:加|我的?|my )\S{0,6} ?(?:是|is)? ?")
+    return bool(re.search(r"[\d_]", match.value)) or (named and not match.precedes(r"://|\.[a-z]"))
+
+
+def _ip(match: Match) -> Judgement:
+    try:
+        address = ipaddress.ip_address(match.value)
+    except ValueError:
+        return False
+    if not address.is_global or address.is_multicast or match.value in _RESOLVERS:
+        return False
+    if address.version == 6:
+        return not match.precedes(r"/[1-5]?\d\b")
+    parts = list(address.packed)
+    if match.follows(
+        r"[a-z_]|[a-z\d]-|(?:版本|驱动|固件|内核|章节|条款|第|见|图|表|§|==|(?<![a-z])(?:version|ver|v|rev|revision|release|build"
+        r"|firmware|fw|driver|sections?|sec|chapter|clause|table|figure|paragraph|equation|oid|spec))[-\s:=.\"'`*(号为是]*(?:is )?"
+    ) or match.precedes(r"[a-z]|-[a-z]| ?[节章条版]|/[12]?\d\b"):
+        return False
+    if parts in ([parts[0]] * 4, [1, 2, 3, 4], [5, 6, 7, 8]):
+        return False
+    if match.follows(
+        r"(?:(?<![a-z])(?:ip|ipv4|addr|address|host|server|client|ping|ssh)(?![a-z])|地址|服务器|主机|登录).{0,16}|://|@"
+    ):
+        return True
+    if re.search(r"(?i)version|版本|升级|upgrad", match.before[-24:]):
+        return UNSURE
+    # Numbered headings and versions count from small numbers, and networks end in 0.
+    large = sum(part > 20 for part in parts) >= 2 or parts[0] > 40
+    return (large and parts[2:] != [0, 0]) or match.precedes(r":\d{2,5}\b| port ")
+
+
+RECOGNISERS = (
+    Recogniser(
+        "EMAIL",
+        _AT,
+        r"@(?<=\w@)(?:[A-Za-z\d-]{1,63}(?:\.|。(?=com|cn|net))){1,8}[A-Za-z]{2,24}(?![A-Za-z])",
+        _email,
+        _email_ends,
+    ),
+    Recogniser(
+        "EMAIL",
+        _SPELLED,
+        rf"(?i)(?<![\w.+-])\w[\w.+-]{{0,63}}?(?: dot \w{{1,30}}){{0,2}}{_SPELLED_AT}"
+        rf"(?:[a-z\d-]{{1,63}}{_SPELLED_DOT}){{1,5}}[a-z]{{2,12}}\b",
+        _spelled_email,
+    ),
+    Recogniser(
+        "HANDLE",
+        _HANDLE,
+        labelled(
+            r"微信|薇信|威信|v信|加v|加微|微号|(?<![a-z])(?:weixin|wechat|[vw]x)(?![a-z])",
+            "handle|me|at|账号|搜索?|加|同号|联系|我",
+        )
+        + r"(?<![._])[A-Za-z][\w-]{5,27}(?![\w(@-])",
+        _wechat,
+    ),
+    Recogniser("HANDLE", _HANDLE, r"\bwxid_\w{6,24}"),
+    Recogniser(
+        "HANDLE",
+        _HANDLE,
+        labelled(r"(?<![a-z])qq|扣扣|企鹅|q号|加q|微信|(?<![a-z])vx(?=:)", "me|at|群|账号|联系|加|我")
+        + rf"(?!1[3-9]\d{{9}})[1-9]\d{{4,10}}{END}(?![万亿元个人多])",
+    ),
+    Recogniser("IP", DOTTED_NUMBER, rf"\d(?<!\d\d|\d\.\d)\d{{0,2}}(?:\.\d{{1,3}}){{3}}{END}", _ip),
+    Recogniser(
+        "IP", COLON_NUMBER, r"(?<!\w|[\da-fA-F]{4}:)2[\da-fA-F]{3}(?:::?[\da-fA-F]{1,4}){1,7}(?!\w|:[\w:])", _ip
+    ),
+)
