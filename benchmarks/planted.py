@@ -86,7 +86,8 @@ def _email(draw: _Draw) -> str:
 def _chinese_address(draw: _Draw) -> str:
     return (
         draw.one(
-            "北京市海淀区|上海市浦东新区|广东省深圳市南山区|浙江省杭州市余杭区五常街道|成都市武侯区|江苏省昆山市花桥镇|朝阳区"
+            "北京市海淀区|上海市浦东新区|广东省深圳市南山区|浙江省杭州市余杭区五常街道|成都市武侯区"
+            "|江苏省昆山市花桥镇|朝阳区"
         )
         + draw.one("学院路|张杨路|科技南十二路|文一西路|人民大道|和平街|柳荫巷")
         + draw.fill("%#号|%##号|%###号|%#弄%号")
@@ -121,7 +122,10 @@ def _key(draw: _Draw) -> str:
     )
 
 
-_ANYWHERE = "{}|有需要的话找{}就可以|（{}）|记一下：{}，别弄丢了|It is {}, I think.|Use {} instead|<td>{}</td>|第一行\n{}\n第三行"
+_ANYWHERE = (
+    "{}|有需要的话找{}就可以|（{}）|记一下：{}，别弄丢了|It is {}, I think.|Use {} instead|<td>{}</td>"
+    "|第一行\n{}\n第三行"
+)
 _PHONES = (
     _ANYWHERE
     + "|电话{}请在白天打|手机：{}。|有意者联系{}一起拼车|Call me on {} after 6.|Tel: {}|You can text {} any time."
@@ -137,7 +141,8 @@ KINDS: dict[str, tuple[Callable[[_Draw], str], str]] = {
     ),
     "international": (
         lambda draw: draw.fill(
-            "+1 415 %## ####|(212) %##-####|617-%##-####|+44 20 7### ####|+81 3-%###-####|+49 30 %#######|+33 6 ## ## ## ##|+852 9### ####"
+            "+1 415 %## ####|(212) %##-####|617-%##-####|+44 20 7### ####|+81 3-%###-####|+49 30 %#######"
+            "|+33 6 ## ## ## ##|+852 9### ####"
         ),
         _PHONES,
     ),
@@ -149,7 +154,8 @@ KINDS: dict[str, tuple[Callable[[_Draw], str], str]] = {
     ),
     "passport": (
         lambda draw: draw.fill("E########|G########|EA#######|%########|C0#######"),
-        "护照号{}已过期|护照号码：{}。|他的护照是{}，明年到期|Passport No. {} was issued in May.|my passport number is {}",
+        "护照号{}已过期|护照号码：{}。|他的护照是{}，明年到期|Passport No. {} was issued in May."
+        "|my passport number is {}",
     ),
     "plate": (
         lambda draw: (
@@ -184,7 +190,8 @@ KINDS: dict[str, tuple[Callable[[_Draw], str], str]] = {
     "IBAN": (_iban, _ANYWHERE + "|IBAN: {} BIC: COBADEFF|请汇款至{}。|Pay into {} by 1 May."),
     "key": (
         _key,
-        'API_KEY = "{}"|export ACCESS_TOKEN={}|  "client_secret": "{}",|Authorization: Bearer {}|token: {}\n|密钥：{}，请保管好',
+        'API_KEY = "{}"|export ACCESS_TOKEN={}|  "client_secret": "{}",|Authorization: Bearer {}'
+        "|token: {}\n|密钥：{}，请保管好",
     ),
 }
 

@@ -20,7 +20,10 @@ from corpus_assets.privacy.masking import find, mask, mask_texts, settings_of
 from corpus_assets.recipe.pii import Pii
 
 _PUBLIC = ("zh_laws", "zh_wiki", "zh_hant", "math_")
-_STOCK_KINDS = ["PHONE_NUMBER", "EMAIL_ADDRESS", "CREDIT_CARD", "IP_ADDRESS", "IBAN_CODE", "US_SSN", "US_PASSPORT", "US_BANK_NUMBER"]
+_STOCK_KINDS = [
+    *("PHONE_NUMBER", "EMAIL_ADDRESS", "CREDIT_CARD", "IP_ADDRESS"),
+    *("IBAN_CODE", "US_SSN", "US_PASSPORT", "US_BANK_NUMBER"),
+]
 _STOCK_BYTES = 400_000
 
 

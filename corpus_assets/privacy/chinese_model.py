@@ -48,7 +48,7 @@ class _Tagger:
         entries = (line.partition("\t") for line in (folder / "word.dic").read_text("utf-8").split("\n"))
         self._ids = {word: int(number) for number, _, word in entries if word}
         tags = [line.split("\t")[1] for line in (folder / "tag.dic").read_text("utf-8").splitlines()]
-        self._marks = np.array([ord(tag[-1] if tag[:-2] in ("PER", "nr") else ".") for tag in tags], np.uint8)
+        self._marks = np.array([ord(tag[-1] if tag[:-2] == "PER" else ".") for tag in tags], np.uint8)
         self._embedding = self._weights("word_emb", max(self._ids.values()) + 1, _HIDDEN)
 
     def mark(self, sentences: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from corpus_assets.errors import CorpusError
+from corpus_assets.errors import RecipeError
 from corpus_assets.privacy.items import Undertakings, judge_recipe, judge_rescan, waived, waiver_hint
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
@@ -49,7 +49,8 @@ def record_compliance(*, corpus: Corpus, settings: Undertakings) -> Output:
     rescans = [judge_rescan(row["source"], row["documents"], left[row["source"]]) for row in sources]
     verdicts = [*judge_recipe(settings, None), *waived(settings, rescans)]
     if blocked := [verdict for verdict in verdicts if verdict.status == "blocked"]:
-        raise CorpusError("\n".join([*(verdict.message for verdict in blocked), waiver_hint(blocked[0])]))
+        lines = [*(verdict.message for verdict in blocked), waiver_hint(blocked[0])]
+        raise RecipeError("\n".join(lines), *blocked[0].key)
     items = [
         {"item": verdict.item, "subject": verdict.subject, "status": verdict.status, "evidence": verdict.evidence}
         for verdict in sorted(verdicts, key=lambda verdict: (verdict.item, verdict.subject))

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from corpus_assets.recipe.pii import Pii
 from corpus_assets.stage.shard import Shard
 from corpus_assets.text.buffers import utf8
 
-Texts = pa.Array | pa.ChunkedArray
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
 
 # Masking one thing can lay bare its neighbour, so what the rescan finds is masked too, and scanned again.
 _MOST_ROUNDS = 4
@@ -26,7 +26,7 @@ _WORDS = pa.list_(pa.string())
 
 def settings_of(pii: Pii | None = None, *, code: bool = False) -> MaskSettings:
     """For text outside any domain."""
-    given = dict(pii or Pii()) | {"code": code}
+    given: dict[str, Any] = dict(pii or Pii()) | {"code": code}
     return MaskSettings(**{field.name: given[field.name] for field in dataclasses.fields(MaskSettings)})
 
 
@@ -95,7 +95,7 @@ def find(texts: Texts, settings: MaskSettings) -> Findings:
 
 
 def _settle(drafts: Mapping[int, Draft], left: dict[int, list[Hit]], settings: MaskSettings) -> dict[int, list[Hit]]:
-    """Masks and rescans until nothing changes. Returns what the last scan of each text found besides our substitutes."""
+    """Masks and rescans until nothing changes. Returns what each text's last scan found besides our substitutes."""
     for _ in range(_MOST_ROUNDS):
         changed = []
         for row, hits in left.items():

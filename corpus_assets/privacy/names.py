@@ -10,7 +10,9 @@ from corpus_assets.privacy.detection import Hit
 from corpus_assets.privacy.recognisers.declare import HAN
 from corpus_assets.privacy.recognisers.people import CUE, GIVEN, LATIN_NAME, NOT_NAMES, SURNAME, TITLE, is_known
 
-_PERSONAL = frozenset(["PHONE", "EMAIL", "ID_CARD", "BANK_CARD", "ADDRESS", "HANDLE", "PASSPORT", "PLATE", "SSN", "IBAN"])
+_PERSONAL = frozenset(
+    """PHONE EMAIL ID_CARD BANK_CARD ADDRESS HANDLE PASSPORT PLATE SSN IBAN""".split()  # noqa: SIM905
+)
 _REACH_BYTES = 78
 _LABELS = "电话|電話|手机|手機|邮箱|郵箱|身份证|微信|地址|住址|联系|聯絡|护照|车牌|卡号|银行卡"
 _SHAPED = rf"{SURNAME}(?:(?!{_LABELS}|先生|女士|小姐|老师|经理|[的是在和与及为了等请收或某]){HAN}){{1,2}}"
@@ -18,7 +20,8 @@ _GAP = rf"(?:[\s,，:：、|/()（）<\"-]|{_LABELS}|号码?|方式|[的是为]|
 # What else begins with a surname and stands beside a telephone number.
 _NOT_PEOPLE = re.compile(
     r".*[店部局市省区县司厂院所处科室站馆社校办组队号址线箱码件式法务政路街员者人们]$"
-    r"|方便|周[一二三四五六日末]|白天|高[级速峰]|常[用见年]|任[何意]|关[于注]|项目|金额|房[东间屋]|程序|万一|马上|简[介历]|连接|包[括含邮]|谢谢|付款"
+    r"|方便|周[一二三四五六日末]|白天|高[级速峰]|常[用见年]|任[何意]|关[于注]|项目|金额|房[东间屋]|程序|万一|马上"
+    r"|简[介历]|连接|包[括含邮]|谢谢|付款"
 )
 
 
@@ -53,7 +56,7 @@ def contact_names(texts: Mapping[int, bytes], hits: Mapping[int, Sequence[Hit]])
     tagged = chinese_model.find_people([cue + side.text for cue, side in zip(cues, chinese, strict=True)])
     for side, cue, people in zip(chinese, cues, tagged, strict=True):
         spans = [(start - len(cue), end - len(cue)) for start, end in people if start == len(cue) or not cue]
-        spans = [span for span in spans if _is_chinese_name(side.text[slice(*span)]) and _belongs(side, *span)]
+        spans = [span for span in _chinese_names(side.text, spans) if _belongs(side, *span)]
         yield from itertools.starmap(side.hit, [*spans, *_by_shape(side)])
 
 
@@ -61,7 +64,7 @@ def all_names(texts: Sequence[str], model: str) -> Iterator[tuple[int, Hit]]:
     people = chinese_model.find_people(texts)
     foreign = [row for row, text in enumerate(texts) if _is_foreign(text)]
     for row, text in enumerate(texts):
-        people[row] = [(start, end) for start, end in people[row] if _is_chinese_name(text[start:end])]
+        people[row] = [*_chinese_names(text, people[row])]
     for row, spans in zip(foreign, hub_model.find_people([texts[row] for row in foreign], model), strict=True):
         # A name holds no quote and no break, which would be those of the code or the conversation around it.
         people[row] += [
@@ -83,8 +86,17 @@ def _is_foreign(text: str) -> bool:
     return words > 2 * len(re.findall(HAN, text))
 
 
-def _is_chinese_name(name: str) -> bool:
-    return bool(re.fullmatch(rf"{HAN}(?:{HAN}|·){{1,14}}", name)) and "某" not in name
+def _chinese_names(text: str, tagged: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The model's spans, mended: it runs neighbouring names together, and runs on where punctuation is missing."""
+    for start, end in tagged:
+        if not re.fullmatch(rf"{HAN}(?:{HAN}|[·•．]){{1,14}}", text[start:end]) or "某" in text[start:end]:
+            continue
+        if pair := re.compile(rf"({SURNAME}{HAN}{{1,2}})({SURNAME}{HAN}{{1,2}})").fullmatch(text, start, end):
+            yield from (pair.span(1), pair.span(2))
+        elif one := re.compile(rf"({SURNAME}{HAN}{{2}}){HAN}").fullmatch(text, start, end):
+            yield one.span(1)
+        else:
+            yield start, end
 
 
 def _sides(row: int, text: bytes, hits: Sequence[Hit]) -> Iterator[_Side]:
@@ -103,7 +115,7 @@ def _sides(row: int, text: bytes, hits: Sequence[Hit]) -> Iterator[_Side]:
 
 def _belongs(side: _Side, start: int, end: int) -> bool:
     """An address is also where a public figure once lived, so a name must stand right beside it."""
-    between = side.text[end:] if side.leads else side.text[:start]
+    between = side.text[end:] if side.leads else side.text[:start] or side.text
     return side.anchor.kind != "ADDRESS" or bool(
         re.fullmatch(rf"{_GAP}(?:[家现]?住[在于]?|收[货件]?地址)?{_GAP}", between)
     )

@@ -38,7 +38,8 @@ def generalised(hit: Hit) -> str:
         return str(re.findall(r"(?:19|20)\d\d", hit.value)[0]) + "年" * ("年" in hit.value)
     if hit.kind == "ADDRESS":
         city = re.match(r"(\D{2,16}?(?:市(?!场)|自治州|县|縣))", hit.value) or re.search(
-            r", ([A-Z][a-z][A-Za-z. ]+(?:, [A-Z]{2}\b)?)(?:,? \d{5}(?:-\d{4})?|,? [A-Z\d]{2,4} ?\d[A-Z]{2}|(?<=[A-Z]{2}))$",
+            r", ([A-Z][a-z][A-Za-z. ]+(?:, [A-Z]{2}\b)?)(?:,? \d{5}(?:-\d{4})?|,? [A-Z\d]{2,4} ?\d[A-Z]{2}|"
+            r"(?<=[A-Z]{2}))$",
             hit.value,
         )
         return city[1] if city else placeholder(hit)

@@ -6,14 +6,20 @@ from corpus_assets.privacy.prefilter import DIGITS, Trigger
 from corpus_assets.privacy.recognisers.declare import HAN, UNSURE, Judgement, Match, Recogniser
 
 _PLACES = (
-    "北京|上海|天津|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|山东|河南|湖北|湖南|广东|海南|四川|贵州|云南|陕西|甘肃"
-    "|青海|台湾|内蒙古|广西|西藏|宁夏|新疆|香港|澳门|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|济南|青岛|沈阳|大连|哈尔滨|长春"
-    "|石家庄|太原|合肥|福州|厦门|南昌|昆明|贵阳|南宁|海口|兰州|西宁|银川|乌鲁木齐|呼和浩特|拉萨|宁波|无锡|东莞|佛山|[台臺][北中南]|新北|高雄"
+    "北京|上海|天津|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|山东|河南|湖北|湖南|广东|海南|四川"
+    "|贵州|云南|陕西|甘肃"
+    "|青海|台湾|内蒙古|广西|西藏|宁夏|新疆|香港|澳门|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|济南|青岛"
+    "|沈阳|大连|哈尔滨|长春"
+    "|石家庄|太原|合肥|福州|厦门|南昌|昆明|贵阳|南宁|海口|兰州|西宁|银川|乌鲁木齐|呼和浩特|拉萨|宁波|无锡|东莞"
+    "|佛山|[台臺][北中南]|新北|高雄"
 )
 # Words that lead up to an address and are rare inside one.
 _LEAD = r"地址|住址|位于|位於|地点|我们|公司|[在到至是为為住寄送往的了从去请我你他她搬给]"
 # What an encyclopedia or a history says of a building.
-_PUBLIC = r"位[于於]|[坐座]落|[馆館校院厂廠遗遺旧舊原]址|[总總]部|[设設][在于於]|故居|政府|机关|文物|[会會物念][馆館]|1[5-9]\d\d年"
+_PUBLIC = (
+    r"位[于於]|[坐座]落|[馆館校院厂廠遗遺旧舊原]址|[总總]部|[设設][在于於]|故居|政府|机关|文物|[会會物念][馆館]"
+    r"|当时|當時|(?:1[5-9]|20)\d\d年"
+)
 _NUMBER = r"(?:\d{1,5}|[一二三四五六七八九十百零〇]{1,6})"
 _ESTATE = (
     "小区|小區|社区|花园|花園|大厦|大廈|大楼|大樓|广场|廣場|中心|公寓|宿舍|国际|SOHO|[苑园園城湾府庭院里村居轩阁郡]"
@@ -21,21 +27,29 @@ _ESTATE = (
 _ROOM = "号楼|號樓|号院|单元|單元|[栋棟幢座楼樓层層室房户]"
 _PART = rf"[- ]?(?:[A-Za-z]?{_NUMBER}[A-Za-z]?|[A-Za-z东西南北]) ?(?:{_ROOM}|[号號弄巷期区门组排F])(?:之{_NUMBER})?"
 _NAMED = rf"[, ]?(?:(?!{_LEAD})(?:{HAN}|[A-Z])){{1,10}}?(?:{_ESTATE})"
-_TAIL = rf"(?:(?:{_NAMED})?(?:,?{_PART}){{1,8}}){{0,2}}(?:{_NAMED}(?=\d)|)(?:-?\d{{1,4}}(?:-\d{{1,4}}){{0,3}}室?(?![\d年月日点个元:.]|-\d))?"
+_TAIL = (
+    rf"(?:(?:{_NAMED})?(?:,?{_PART}){{1,8}}){{0,2}}(?:{_NAMED}(?=\d)|)(?:-?\d{{1,4}}(?:-\d{{1,4}}){{0,3}}室?"
+    r"(?![\d年月日点个元:.]|-\d))?"
+)
 _STREET_CUES = "路|街|大道|巷|弄|胡同|村|屯"
 _STREET = Trigger(_STREET_CUES, 150, 190, "号號", 1, (1, 36))
 _BUILDING = Trigger("栋|棟|幢|单元|單元|号楼|號樓|座|楼|樓|弄", 190, 120, DIGITS, 2, (-7, 9))
 
 _WAYS = (
-    "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl|Terrace|Way|Parkway|Pkwy|Highway|Hwy"
+    "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl|Terrace|Way|Parkway|Pkwy"
+    "|Highway|Hwy"
     "|Circle|Square|Crescent|Close|Trail|Plaza|Gardens|Broadway"
 )
 _WAY = Trigger("|".join(f" {way}" for way in _WAYS.split("|")), 100, 130, DIGITS, 1, (-44, -3), whole=True)
 _BOX = Trigger("o box |o. box ", 20, 90, DIGITS, 1, (0, 2))
-_UNIT = r"(?i:(?:apt|apartment|suite|ste|unit|room|rm|flat|floor|fl|building|bldg)\.? ?#?|#) ?(?:[A-Z]?-?\d{1,5}[A-Za-z]?|[A-Z])\b"
+_UNIT = (
+    r"(?i:(?:apt|apartment|suite|ste|unit|room|rm|flat|floor|fl|building|bldg)\.? ?#?|#) ?"
+    r"(?:[A-Z]?-?\d{1,5}[A-Za-z]?|[A-Z])\b"
+)
 _TOWN = r"[A-Z][a-z]+\.?(?: [A-Z][a-z]+){0,2}"
 _POSTAL = (
-    rf"(?:,?\s{{1,12}}{_TOWN},? (?:[A-Z]{{2}}|{_TOWN}),? +\d{{5}}(?:-\d{{4}})?|,?(?:\s{_TOWN},?)?\s[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z]{{2}}"
+    rf"(?:,?\s{{1,12}}{_TOWN},? (?:[A-Z]{{2}}|{_TOWN}),? +\d{{5}}(?:-\d{{4}})?|,?"
+    rf"(?:\s{_TOWN},?)?\s[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z]{{2}}"
     rf"|, {_TOWN}, [A-Z]{{2}})\b"
 )
 
@@ -90,14 +104,16 @@ RECOGNISERS = (
     Recogniser(
         "ADDRESS",
         _BUILDING,
-        rf"(?:(?:{_ESTATE}|路|街)(?:{_PART}){{1,8}}|\d{{1,3}}(?:[栋棟幢]|号楼|单元)(?:{_PART}){{0,4}})(?:-?\d{{3,4}}(?!\d))?",
+        rf"(?:(?:{_ESTATE}|路|街)(?:{_PART}){{1,8}}|\d{{1,3}}(?:[栋棟幢]|号楼|单元)(?:{_PART}){{0,4}})"
+        rf"(?:-?\d{{3,4}}(?!\d))?",
         _chinese_building,
         _chinese_start,
     ),
     Recogniser(
         "ADDRESS",
         _WAY,
-        rf"\b(?:(?=[AFRSU]){_UNIT},? )?(?:No\. ?)?\d{{1,5}}[A-Z]?,? (?:(?:[A-Z][a-z']{{1,20}}\.?|[NSEW]{{1,2}}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}"
+        rf"\b(?:(?=[AFRSU]){_UNIT},? )?(?:No\. ?)?\d{{1,5}}[A-Z]?,? (?:(?:[A-Z][a-z']{{1,20}}\.?|[NSEW]{{1,2}}\.?"
+        rf"|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}"
         rf"(?:{_WAYS})\b(?:\.? [NSEW]{{1,2}}\b)?(?:\.?,? {_UNIT}){{0,2}}(?:\.?{_POSTAL})?",
         _english,
     ),

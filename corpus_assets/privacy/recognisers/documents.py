@@ -43,8 +43,8 @@ _IBAN_LENGTHS = {
     country: int(length)
     for length, countries in re.findall(
         r"(\d+) ([A-Z ]+)",
-        "15 NO 16 BE 18 DK FI FO GL NL 19 MK SI 20 AT BA EE KZ LT LU XK 21 CH HR LI LV 22 BG BH CR DE GB GE IE ME RS VA "
-        "23 AE GI IL IQ 24 AD CZ ES MD PK RO SA SE SK TN VG 25 PT 26 IS TR 27 FR GR IT MC MR SM "
+        "15 NO 16 BE 18 DK FI FO GL NL 19 MK SI 20 AT BA EE KZ LT LU XK 21 CH HR LI LV 22 BG BH CR DE GB GE IE ME RS "
+        "VA 23 AE GI IL IQ 24 AD CZ ES MD PK RO SA SE SK TN VG 25 PT 26 IS TR 27 FR GR IT MC MR SM "
         "28 AL AZ BY CY DO GT HU LB PL SV 29 BR EG PS QA UA 30 JO KW MU 31 MT SC 32 LC 33 RU",
     )
     for country in countries.split()
@@ -156,7 +156,8 @@ RECOGNISERS = (
     Recogniser(
         "PLATE",
         _PLATE,
-        rf"[{PLATE_PROVINCES}] ?[A-Z][ ·•.-]?(?=[A-Z]*\d[A-Z]*\d)[A-HJ-NP-Z\d]{{4,5}}[A-HJ-NP-Z\d挂学警港澳](?![A-Za-z\d]|[-.]\d)",
+        rf"[{PLATE_PROVINCES}] ?[A-Z][ ·•.-]?(?=[A-Z]*\d[A-Z]*\d)[A-HJ-NP-Z\d]{{4,5}}[A-HJ-NP-Z\d挂学警港澳]"
+        r"(?![A-Za-z\d]|[-.]\d)",
         lambda match: " " not in match.value[:2] or "车" in match.before + match.after,
     ),
 )

@@ -30,11 +30,27 @@ _HANDLE = Trigger(
 
 _SPELLED_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_| ?艾特 ?| ?@ ?|#)"
 _SPELLED_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot | ?[点點] ?|\.)"
-_USUAL_ENDINGS = frozenset(["com", "org", "net", "edu", "gov", "cn", "de", "uk", "io", "fr", "jp", "ru", "info", "example", "test", "invalid", "local", "internal"])
+_USUAL_ENDINGS = frozenset(
+    """com org net edu gov cn de uk io fr jp ru info example test invalid local internal""".split()  # noqa: SIM905
+)
 # Country codes that far more often end the name of a file or an attribute.
 _FILE_ENDINGS = frozenset(["py", "md", "sh", "rs", "so", "mk", "ps", "zip", "mov"])
 _RESOLVERS = frozenset(
-    ["8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "114.114.114.114", "223.5.5.5", "223.6.6.6", "119.29.29.29", "208.67.222.222", "2001:4860:4860::8888", "2001:4860:4860::8844", "2606:4700:4700::1111"]
+    [
+        "8.8.8.8",
+        "8.8.4.4",
+        "1.1.1.1",
+        "1.0.0.1",
+        "9.9.9.9",
+        "114.114.114.114",
+        "223.5.5.5",
+        "223.6.6.6",
+        "119.29.29.29",
+        "208.67.222.222",
+        "2001:4860:4860::8888",
+        "2001:4860:4860::8844",
+        "2606:4700:4700::1111",
+    ]
 )
 
 
@@ -101,14 +117,17 @@ def _ip(match: Match) -> Judgement:
         return not match.precedes(r"/[1-5]?\d\b")
     parts = list(address.packed)
     if match.follows(
-        r"[a-z_]|[a-z\d]-|(?:版本|驱动|固件|内核|章节|条款|第|见|图|表|§|==|(?<![a-z])(?:version|ver|v|rev|revision|release|build"
-        r"|firmware|fw|driver|sections?|sec|chapter|clause|table|figure|paragraph|equation|oid|spec))[-\s:=.\"'`*(号为是]*(?:is )?"
+        r"[a-z_]|[a-z\d]-|(?:版本|驱动|固件|内核|章节|条款|第|见|图|表|§|==|(?<![a-z])(?:version|ver|v|rev"
+        r"|revision|release|build"
+        r"|firmware|fw|driver|sections?|sec|chapter|clause|table|figure|paragraph|equation|oid"
+        r"|spec))[-\s:=.\"'`*(号为是]*(?:is )?"
     ) or match.precedes(r"[a-z]|-[a-z]| ?[节章条版]|/[12]?\d\b"):
         return False
     if parts in ([parts[0]] * 4, [1, 2, 3, 4], [5, 6, 7, 8]):
         return False
     if match.follows(
-        r"(?:(?<![a-z])(?:ip|ipv4|addr|address|host|server|client|ping|ssh)(?![a-z])|地址|服务器|主机|登录).{0,16}|://|@"
+        r"(?:(?<![a-z])(?:ip|ipv4|addr|address|host|server|client|ping|ssh)(?![a-z])|地址|服务器|主机|登录).{0,16}"
+        r"|://|@"
     ):
         return True
     if re.search(r"(?i)version|版本|升级|upgrad", match.before[-24:]):

@@ -5,7 +5,10 @@ import re
 from corpus_assets.privacy.prefilter import DIGITS, Trigger
 from corpus_assets.privacy.recognisers.declare import Match, Recogniser, labelled
 
-_BIRTH_CUES = "出生日期|出生年月|出生于|出生於|生于|生於|生日|出生|born|birthday|date of birth|birth date|birthdate|birth_date|dob"
+_BIRTH_CUES = (
+    "出生日期|出生年月|出生于|出生於|生于|生於|生日|出生|born|birthday|date of birth|birth date|birthdate"
+    "|birth_date|dob"
+)
 _BIRTH = Trigger(_BIRTH_CUES, 60, 90, DIGITS, 5, (-30, 40), whole=True)
 _AGE = Trigger("岁|歲|年龄|年齡|years old|year-old| age| aged", 36, 36, DIGITS, 1, (-14, 10), whole=True)
 _SINGLING = Trigger("唯一|人肉|住在|the only |lives next|lives at|dox", 70, 90)
@@ -42,7 +45,8 @@ REVIEWED = (
     Recogniser(
         "singles_out",
         _SINGLING,
-        r"(?:[我咱]们?|全|本)[^,。\n\0]{0,8}(?:村|镇|班|校|系|公司|单位|部门|科室|小区|楼|医院)[里上中]?唯一[^,。\n\0]{0,8}"
+        r"(?:[我咱]们?|全|本)[^,。\n\0]{0,8}(?:村|镇|班|校|系|公司|单位|部门|科室|小区|楼"
+        r"|医院)[里上中]?唯一[^,。\n\0]{0,8}"
         r"(?:[男女]|人|生|师|员|患者)|人肉(?:一下|搜索)?[他她这那]|[他她]就?住在我(?:们|家)?(?:隔壁|楼[上下]|对门)"
         r"|(?i:\bthe only (?:[\w-]+ ){0,3}(?:man|woman|girl|boy|person|employee|student|teacher|nurse|doctor|engineer"
         r"|patient|family) (?:[\w-]+ ){0,3}(?:in|at|on) (?:our|my)\b|\bs?he lives next door to\b|\bdoxx? (?:him|her))",

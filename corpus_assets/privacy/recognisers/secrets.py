@@ -45,7 +45,8 @@ RECOGNISERS = (
     Recogniser(
         "SECRET",
         _PREFIXED,
-        rf"(?<![\w-])(?!eyJ)(?:{KNOWN_PREFIX})[\w-]{{12,250}}(?![\w-])|\b(?:Bearer|Basic) \K[\w.~+/-]{{16,250}}={{0,2}}",
+        rf"(?<![\w-])(?!eyJ)(?:{KNOWN_PREFIX})[\w-]{{12,250}}(?![\w-])|\b(?:Bearer"
+        rf"|Basic) \K[\w.~+/-]{{16,250}}={{0,2}}",
         _is_random,
     ),
     Recogniser("SECRET", _WEB_TOKEN, r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
@@ -66,7 +67,8 @@ RECOGNISERS = (
         "SECRET",
         _ASSIGNED,
         r"(?i:password|passwd|pwd)\\?[\"']? ?(?::=|=>|[=:]) ?\\?[\"']\K[^\s\"'`\\\0]{6,64}(?=\\?[\"'])"
-        r"|(?:(?i:password|passwd)(?:=|: )|(?:密码|密碼|口令)[:是为]{1,2} ?)\K(?:[\w!@#$%^*+-]|&(?![\w-]+=)){6,64}+(?![\w(\[]|\.\w)",
+        r"|(?:(?i:password|passwd)(?:=|: )|(?:密码|密碼|口令)[:是为]{1,2} ?)\K(?:[\w!@#$%^*+-]|&"
+        r"(?![\w-]+=)){6,64}+(?![\w(\[]|\.\w)",
         _password,
     ),
     Recogniser(
