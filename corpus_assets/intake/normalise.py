@@ -10,22 +10,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from corpus_assets.stage.shard import TURN_BREAK
-from corpus_assets.text.buffers import Bytes, Offsets, kernel, utf8
+from corpus_assets.text.buffers import Bytes, Offsets, inlined, kernel, utf8
 
-# Joiners and direction marks stay: emoji and several scripts need them. So does a C1 code or soft hyphen after a Latin-1 letter,
-# which is the mark of mojibake that the quality rules look for.
+# Joiners and direction marks stay: emoji and several scripts need them. So does a C1 code or a soft hyphen after a
+# Latin-1 letter, which is the mark of mojibake that the quality rules look for.
 _NOISE = re.compile(
     r"[\x00-\x08\x0e-\x1d\x1f\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff]"
     r"(?<![\x80-\xff][\x80-\xad])(?:(?<=\x1b)\[[0-9;]*[A-Za-z])?"
 )
-# Characters that `normalise` never changes, whatever stands beside them. Most texts hold no others.
-_SETTLED = np.zeros(1 << 16, np.bool_)
-for _first, _last in (
-    *((0x9, 0xC), (0x1E, 0x1E), (0x20, 0x7E), (0xA0, 0xAC), (0xAE, 0x2FF), (0x391, 0x482), (0x2010, 0x205F)),
-    *((0x2070, 0x20CF), (0x2100, 0x2125), (0x2150, 0x2328), (0x2460, 0x27FF), (0x3000, 0x3029), (0x3041, 0x3096)),
-    *((0x30A0, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3), (0xFE0F, 0xFE19), (0xFE30, 0xFE6F), (0xFF01, 0xFFFD)),
-):
-    _SETTLED[_first : _last + 1] = True
 
 
 def normalise(text: str, *, code: bool = False) -> str:
@@ -41,7 +33,7 @@ def normalised(texts: list[str], *, code: bool, simplify: bool) -> pa.Array:
         texts = [text if text.isascii() else "\0".join(map(_simplifier().convert, text.split("\0"))) for text in texts]
     array = pa.array(texts, pa.large_string())
     parts, start = [], 0
-    for row in np.flatnonzero(_unsettled(*utf8(array), _SETTLED)).tolist():
+    for row in np.flatnonzero(_unsettled(*utf8(array))).tolist():
         if (text := normalise(texts[row], code=code)) != texts[row]:
             parts.append((row, text))
     if len(parts) > 200:  # cheaper to convert them all again than to splice
@@ -59,27 +51,33 @@ def without_breaks(text: str) -> str:
 
 
 @kernel
-def _unsettled(data: Bytes, offsets: Offsets, settled: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Whether each text holds a character outside `settled`."""
+def _unsettled(data: Bytes, offsets: Offsets) -> NDArray[np.bool_]:
+    """False for a text whose characters `normalise` never changes. With no branch, it takes many bytes a step."""
     found = np.zeros(len(offsets) - 1, np.bool_)
-    one, two = np.uint64(1), np.uint64(2)
     for row in range(len(found)):
-        at, end = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
-        while at < end:
-            code = np.int64(data[at])
-            if code >= 0xF0:
-                code = np.int64(0)
-            elif code >= 0xE0:
-                code = (code & 0x0F) << 12 | (data[at + one] & 0x3F) << 6 | data[at + two] & 0x3F
-                at += two
-            elif code >= 0x80:
-                code = (code & 0x1F) << 6 | data[at + one] & 0x3F
-                at += one
-            if not settled[np.uint64(code)]:
-                found[row] = True
-                break
-            at += one
+        text = data[offsets[row] : offsets[row + 1]]
+        odd = np.uint8(0)
+        for at in range(len(text) - 2):
+            odd |= np.uint8(_may_change(text[at], text[at + 1], text[at + 2]))
+        for at in range(max(0, len(text) - 2), len(text)):
+            odd |= np.uint8(_may_change(text[at], text[len(text) - 1], np.uint8(0)))
+        found[row] = odd != 0
     return found
+
+
+@inlined
+def _may_change(first: Any, second: Any, third: Any) -> Any:
+    """By a character's UTF-8: all but printable ASCII, Latin letters, Han, and the common punctuation and symbols."""
+    return (
+        ((first < 0x20) & (first != 0x09) & (first != 0x0A) & (first != 0x1E))
+        | (first == 0x7F)
+        | ((first == 0xC2) & ((second < 0xA0) | (second == 0xAD)))
+        | ((first >= 0xCC) & (first <= 0xE1))
+        | ((first == 0xE2) & (second == 0x80) & (third < 0x90))
+        | ((first == 0xE2) & (((second > 0x80) & (second < 0x85)) | (second == 0x8C) | (second > 0xAA)))
+        | ((first == 0xE3) & ((second != 0x80) | (third > 0xA9)))
+        | ((first >= 0xEA) & ((first != 0xEF) | (second < 0xBC)))
+    )
 
 
 @functools.cache

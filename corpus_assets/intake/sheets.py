@@ -46,12 +46,14 @@ def read_workbook(file: File) -> Iterator[Batch]:
         if data.startswith(b"PK"):
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
             Allowance.for_size(file.path, len(data)).require(sum(part.file_size for part in parts))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         wanted = file.reading.table
         if wanted and wanted not in book.sheet_names:
             raise CorpusError(f"{file.path} has no sheet `{wanted}`. {nearest(wanted, book.sheet_names)}")
         sheets = [
-            sheet for name in ([wanted] if wanted else book.sheet_names) if (sheet := book.get_sheet_by_name(name)).end
+            sheet
+            for name in ([wanted] if wanted else book.sheet_names)
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).end
         ]
         for sheet in sheets:
             rows = ([_cell(value) for value in row] for row in sheet.iter_rows())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus_assets.intake.normalise import _SETTLED, normalise, normalised
+from corpus_assets.intake.normalise import normalise, normalised
 from corpus_assets.intake.timestamps import parse_timestamp
 from corpus_assets.stage.shard import TURN_BREAK
 from tests.prose import english
@@ -55,9 +55,9 @@ def test_skipping_settled_texts_changes_nothing(texts):
     assert normalised(texts, code=False, simplify=False).to_pylist() == list(map(normalise, texts))
 
 
-def test_no_settled_character_ever_changes():
-    text = "".join(f"a{chr(code)}가{chr(code)}" for code in _SETTLED.nonzero()[0])
-    assert normalise(text) == text
+def test_no_character_that_changes_is_skipped():
+    texts = [f"a{chr(code)}" for code in range(0x10000) if not 0xD800 <= code < 0xE000]
+    assert normalised(texts, code=False, simplify=False).to_pylist() == list(map(normalise, texts))
 
 
 def _turns(*said, role="role", content="content"):
