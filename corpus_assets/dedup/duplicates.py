@@ -1,90 +1,109 @@
-"""Global dedup. No document is removed without a kept one that it matches directly, never through a chain."""
+"""Global dedup: exact, then near, then spliced, among the documents that nothing else drops."""
 
-import duckdb
+from collections import Counter
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from corpus_assets.dedup.dropped import gather_dropped
-from corpus_assets.dedup.permutations import SIZE
+from corpus_assets.dedup.audit import near_left, threshold_pairs
+from corpus_assets.dedup.bands import Bands
+from corpus_assets.dedup.groups import Numbers, firsts
+from corpus_assets.dedup.matching import Matches, match_exactly, resolve
+from corpus_assets.dedup.roster import Roster
+from corpus_assets.dedup.spliced import Splice, find_spliced
 from corpus_assets.dedup.stages import DuplicateSettings
+from corpus_assets.dedup.thresholds import EQUAL, Thresholds
+from corpus_assets.dedup.verify import Verifier
 from corpus_assets.stage.corpus import Corpus
-from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Output
+from corpus_assets.store.tables import put_table
 
-_RANKED = """
-    CREATE TABLE ranked AS
-    SELECT doc_id, s.shard, s.row, shingles, domain,
-           row_number() OVER (ORDER BY date, source, doc_id) AS rank,
-           first(doc_id) OVER (PARTITION BY exact_id ORDER BY date, source, doc_id) AS original
-    FROM signatures s JOIN extracted USING (doc_id) ANTI JOIN dropped USING (doc_id)
-"""
-_CANDIDATES = """
-    CREATE TABLE candidates AS
-    WITH shared AS (
-        SELECT doc_id, shard, rank, threshold, band FROM bands JOIN ranked USING (shard, row) JOIN limits USING (domain)
-        WHERE doc_id = original AND shingles > 0 QUALIFY count(*) OVER (PARTITION BY band) > 1
-    )
-    SELECT doc_id, shard, rank, threshold, list(bucket ORDER BY bucket) AS buckets
-    FROM (SELECT *, dense_rank() OVER (ORDER BY band) AS bucket FROM shared) GROUP BY ALL
-"""
-_DUPLICATES = """
-    WITH removed AS (
-        SELECT r.doc_id, coalesce(n.dup_of, original) AS dup_of, coalesce(similarity, 1) AS similarity,
-               if(n.dup_of IS NULL, 'exact_duplicate', 'near_duplicate') AS drop_reason
-        FROM ranked r LEFT JOIN near n ON n.doc_id = original WHERE r.doc_id != original OR n.dup_of IS NOT NULL
-    )
-    SELECT *, coalesce(dup_of, doc_id) AS dup_id, count(*) OVER (PARTITION BY dup_id) AS cluster_size
-    FROM (FROM removed UNION ALL BY NAME SELECT DISTINCT dup_of AS doc_id FROM removed) ORDER BY doc_id
-"""
+REASONS = ("exact_duplicate", "near_duplicate", "spliced_duplicate")
 
 
 def find_duplicates(*, corpus: Corpus, settings: DuplicateSettings) -> Output:
-    """One row for each member of a cluster; the kept one has no `dup_of`."""
-    thresholds = {domain: dedup.near for domain, dedup in settings.dedup.items() if dedup.near}
-    with corpus.database() as db:
-        gather_dropped(db)
-        db.execute(_RANKED)
-        db.execute("CREATE TABLE near (doc_id VARCHAR, dup_of VARCHAR, similarity DOUBLE)")
-        if thresholds:
-            _find_near(corpus, db, thresholds)
-        db.execute(f"CREATE TABLE found AS {_DUPLICATES}")
-        counts = db.sql("SELECT drop_reason, count(*) FROM found WHERE dup_of NOT NULL GROUP BY 1 ORDER BY 1")
-        stats = {f"drop_reason.{reason}": count for reason, count in counts.fetchall()}
-        return Output({"table": corpus.put(db.sql("FROM found ORDER BY doc_id"))}, stats)
+    """One row for each member of a cluster, whose kept one has no `dup_of`, and for each that is withheld."""
+    roster = Roster.read(corpus, settings)
+    thresholds = Thresholds.of(roster)
+    copies, equal = match_exactly(roster)
+    kept = roster.live.copy()
+    kept[copies.first] = False
+    with corpus.store.scratch() as scratch:
+        verifier = Verifier(roster, thresholds.lowest, scratch)
+        bands = Bands(roster, thresholds.lowest) if thresholds.lowest <= 1 and kept.any() else None
+        removed, found = resolve(thresholds, equal, bands.buckets(kept & roster.shingled) if bands else [], verifier)
+        kept[removed.first] = False
+        splices = find_spliced(roster, kept, removed.second)
+        kept[[splice.document for splice in splices]] = False
+        left = near_left(thresholds, bands, verifier, kept)
+        verifier.remember()
+    close = (found + found.swapped()).where(np.tile(found.score >= thresholds.to_matter(found.first, found.second), 2))
+    withheld = close.where(
+        kept[close.first] & kept[close.second] & ~roster.member[close.first] & roster.member[close.second]
+    )
+    table = _table(roster, copies, removed, splices, withheld)
+    counts = pc.value_counts(table["drop_reason"].drop_null()).to_pylist()
+    stats = {
+        **dict(sorted((f"drop_reason.{entry['values']}", entry["counts"]) for entry in counts)),
+        "sources": _by_source(roster, np.flatnonzero(roster.live & ~kept)),
+        "threshold_pairs": threshold_pairs(thresholds, removed, found, kept),
+        "near_left": left,
+    }
+    return Output({"table": put_table(corpus.store, table)}, stats)
 
 
-def band_width(threshold: float) -> int:
-    """The widest bands that still propose 99.5% of the pairs that are 0.05 above the threshold."""
-    alike = min(threshold + 0.05, 0.99)
-    return max(width for width in range(1, 33) if (1 - alike**width) ** (SIZE // width) < 0.005)
+def _table(roster: Roster, copies: Matches, removed: Matches, splices: list[Splice], withheld: Matches) -> pa.Table:
+    keeper, score = np.full(len(roster), -1), np.zeros(len(roster))
+    splice_of, resembles = np.full(len(roster), -1, np.int32), np.full(len(roster), -1, np.int32)
+    keeper[removed.first], score[removed.first] = removed.second, removed.score
+    for place, splice in enumerate(splices):
+        keeper[splice.document], score[splice.document] = splice.donors[0], splice.share
+        splice_of[splice.document] = place
+    # A copy whose original went goes for the same reason, so that it too names a document that is kept.
+    orphaned = keeper[copies.second] >= 0
+    keeper[copies.first] = np.where(orphaned, keeper[copies.second], copies.second)
+    score[copies.first] = np.where(orphaned, score[copies.second], EQUAL)
+    splice_of[copies.first] = splice_of[copies.second]
+    withheld = withheld.where(np.lexsort((withheld.second, -withheld.score, withheld.first)))
+    withheld = withheld.where(firsts(withheld.first))
+    resembles[withheld.first] = withheld.second
+
+    lost = np.bincount(keeper[keeper >= 0], minlength=len(roster))
+    rows = np.flatnonzero((keeper >= 0) | (lost > 0) | (resembles >= 0))
+    keeper, score, splice_of = keeper[rows], score[rows], splice_of[rows]
+    stays = keeper < 0
+    cluster = np.where(stays, rows, keeper)
+    alone = lost[cluster] == 0
+
+    def named(documents: Numbers) -> pa.Array:
+        return roster.doc_ids.take(pa.array(documents, mask=documents < 0)).cast(pa.string())
+
+    donors = pa.array([splice.donors for splice in splices], pa.list_(pa.int64()))
+    reasons = np.where(splice_of >= 0, 2, score != EQUAL)
+    return pa.table(
+        {
+            "doc_id": named(rows),
+            "dup_of": named(keeper),
+            "similarity": pa.array(np.minimum(score, 1), mask=stays),
+            "drop_reason": pa.array(REASONS).take(pa.array(reasons, mask=stays)),
+            "dup_id": named(np.where(alone, -1, cluster)),
+            "cluster_size": pa.array(lost[cluster] + 1, mask=alone),
+            "spliced_from": pa.ListArray.from_arrays(donors.offsets, named(donors.values.to_numpy())).take(
+                pa.array(splice_of, mask=splice_of < 0)
+            ),
+            "near_validation": named(resembles[rows].astype(np.int64)),
+        }
+    )
 
 
-def _find_near(corpus: Corpus, db: duckdb.DuckDBPyConnection, thresholds: dict[str, float]) -> None:
-    width = band_width(min(thresholds.values()))
-    schema = pa.schema({"shard": pa.int32(), "row": pa.int32(), "band": pa.uint64()})
-    bands = (pa.record_batch(_bands(place, shard, width), schema) for place, shard in enumerate(corpus.shards))
-    db.register("bands", pa.RecordBatchReader.from_batches(schema, bands))
-    db.register("limits", pa.table({"domain": list(thresholds), "threshold": list(thresholds.values())}))
-    db.execute(_CANDIDATES)
-    wanted = db.sql("SELECT shard, list(doc_id) FROM candidates GROUP BY shard").fetchall()
-    if not wanted:
-        return
-    from corpus_assets.dedup.verify import choose_survivors, shingle_sets
-
-    tasks = [(corpus.shards[place], pa.array(ids)) for place, ids in wanted]
-    sizes = [shard.outputs["extracted"].stats["bytes"] // 30 for shard, _ in tasks]
-    db.register("sets", pa.concat_tables(corpus.compute.map(shingle_sets, tasks, label="duplicates", sizes=sizes)))
-    candidates = db.sql("FROM candidates JOIN sets USING (doc_id) ORDER BY rank").to_arrow_table()
-    matches, similarities = choose_survivors(candidates)
-    ids, removed = candidates["doc_id"], matches >= 0
-    db.from_arrow(
-        pa.table([ids.filter(removed), ids.take(matches[removed]), similarities[removed]], list("abc"))
-    ).insert_into("near")
-
-
-def _bands(place: int, shard: Shard, width: int) -> list[pa.Array]:
-    values = shard.bulk("signatures").values.to_numpy().reshape(-1, SIZE)[:, : SIZE // width * width]
-    weights = np.random.RandomState(0).randint(0, 1 << 63, values.shape[1], np.uint64) | np.uint64(1)
-    keys = (values * weights).reshape(len(values), SIZE // width, width).sum(axis=2)
-    rows = np.arange(len(keys), dtype=np.int32).repeat(keys.shape[1])
-    return [pa.array(np.full(len(rows), place, np.int32)), pa.array(rows), pa.array(keys.ravel())]
+def _by_source(roster: Roster, removed: Numbers) -> dict[str, dict[str, Any]]:
+    shards = roster.corpus.shards
+    compared, gone = (np.bincount(roster.shard[some], minlength=len(shards)) for some in (roster.live, removed))
+    counts: dict[str, Counter[str]] = {}
+    for place in np.flatnonzero(compared):
+        counts.setdefault(shards[place].source, Counter()).update(
+            compared=int(compared[place]), removed=int(gone[place])
+        )
+    return {source: dict(counted) for source, counted in counts.items()}

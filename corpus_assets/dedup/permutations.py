@@ -8,6 +8,7 @@ from corpus_assets.stage.sample import Sample
 from corpus_assets.store.objects import Output, Store
 
 SIZE = 128
+SHINGLE = 5
 SEED = 1
 SCHEME = "affine32"
 

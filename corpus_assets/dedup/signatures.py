@@ -1,62 +1,80 @@
-"""Content hashes and MinHash signatures over word 5-grams."""
+"""All that dedup stores of a document, so that its text is read again only to verify a candidate."""
 
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import xxhash
 from numpy.typing import NDArray
 
 from corpus_assets.dedup.permutations import SIZE, read_permutations
-from corpus_assets.stage.declare import NoSettings
+from corpus_assets.dedup.shingles import compared_documents, shingle, split_code
+from corpus_assets.dedup.spliced import LENGTH_MASK
+from corpus_assets.dedup.stages import SignatureSettings
 from corpus_assets.stage.shard import Shard
 from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, longest, utf8
 from corpus_assets.text.words import ngram, split_words
 
-SHINGLE = 5
 
-
-def sign(*, shard: Shard, settings: NoSettings) -> pa.Table:
-    documents = shard.documents()
+def sign(*, shard: Shard, settings: SignatureSettings) -> pa.Table:
+    documents = compared_documents(shard, "timestamp", "date")
     data, offsets = utf8(documents["text"])
-    minhashes, shingles = minhash(data, offsets, read_permutations(shard.store, shard.outputs["permutations"]))
+    permutations = read_permutations(shard.store, shard.outputs["permutations"])
+    minhashes, words, paragraphs, bounds = minhash(data, offsets, permutations, settings.code)
     content = data.data
-    exact = [xxhash.xxh3_128_digest(content[start:end]) for start, end in pairwise(offsets.tolist())]
+    exact = b"".join([xxhash.xxh3_128_digest(content[start:end]) for start, end in pairwise(offsets.tolist())])
+    delivered = pc.strptime(pa.array(documents["date"][:1].to_pylist() or [""]), "%Y-%m-%d", "us", error_is_null=True)
     return pa.table(
         {
             "doc_id": documents["doc_id"],
-            "exact_id": pa.array(exact, pa.binary(16)),
-            "shingles": shingles,
+            "exact_id": pa.Array.from_buffers(pa.binary(16), len(documents), [None, pa.py_buffer(exact)]),
+            "words": words,
+            "conversation": documents["roles"].is_valid(),
+            "written": documents["timestamp"].cast(delivered.type).fill_null(delivered[0]),
+            "paragraph_count": np.diff(bounds),
+            "paragraphs": pa.ListArray.from_arrays(bounds, paragraphs),
             "minhash": pa.FixedSizeListArray.from_arrays(minhashes.ravel(), SIZE),
         }
     )
 
 
 @kernel
-def shingle(data: Bytes, start: int, end: int, hashes: Hashes) -> int:
-    """Writes the hash of each shingle into `hashes`, and returns how many: none for a text of under five words."""
-    count = max(split_words(data, start, end, hashes) - SHINGLE + 1, 0)
-    for place in range(count):
-        hashes[place] = ngram(hashes, place, SHINGLE)
-    return count
+def minhash(
+    data: Bytes, offsets: Offsets, permutations: NDArray[np.uint32], code: bool
+) -> tuple[NDArray[np.uint32], Offsets, Hashes, Offsets]:
+    """Each text's signature and count of words, then its paragraphs and where they begin. Code has no paragraphs.
 
-
-@kernel
-def minhash(data: Bytes, offsets: Offsets, permutations: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], Offsets]:
-    """What datasketch's `affine32` scheme gives for the upper halves of the shingle hashes."""
+    A signature is what datasketch's `affine32` scheme gives for the upper halves of the shingle hashes. A paragraph
+    is a line: the hash of its words, with their count in the low bits.
+    """
     signatures = np.empty((len(offsets) - 1, SIZE), np.uint32)
-    counts = np.empty(len(signatures), np.int64)
-    hashes = np.empty(longest(offsets) // 2 + 1, np.uint64)
+    counts, bounds = np.empty(len(signatures), np.int64), np.zeros(len(offsets), np.int64)
+    hashes = np.empty(longest(offsets) + 1, np.uint64)
+    paragraphs, found = np.empty((offsets[-1] - offsets[0]) // 2 + len(offsets), np.uint64), 0
     times, plus, lowest = permutations[0].copy(), permutations[1].copy(), np.empty(SIZE, np.uint32)
     for row in range(len(signatures)):
-        counts[row] = shingle(data, offsets[row], offsets[row + 1], hashes)
-        lowest[:] = 0xFFFFFFFF
-        for place in range(counts[row]):
+        start, end = offsets[row], offsets[row + 1]
+        count = split_code(data, start, end, hashes) if code else 0
+        while start < end and not code:
+            stop = start
+            while stop < end and data[np.uint64(stop)] != 0x0A:
+                stop += 1
+            size = split_words(data, start, stop, hashes[count:]) if stop > start else 0
+            if size:
+                paragraphs[found] = ngram(hashes, count, size) & ~LENGTH_MASK | min(np.uint64(size), LENGTH_MASK)
+                found += 1
+            start, count = stop + 1, count + size
+        counts[row], bounds[row + 1] = count, found
+        for slot in range(len(lowest)):
+            lowest[slot] = 0xFFFFFFFF
+        for place in range(shingle(hashes, count)):
             value = np.uint32(hashes[place] >> np.uint64(32))
             value = np.uint32((value ^ value >> np.uint32(16)) * np.uint32(0x85EBCA6B))
             value = np.uint32((value ^ value >> np.uint32(13)) * np.uint32(0xC2B2AE35))
             value = np.uint32(value ^ value >> np.uint32(16))
             for slot in range(len(lowest)):
                 lowest[slot] = min(lowest[slot], np.uint32(times[slot] * value + plus[slot]))
-        signatures[row] = lowest
-    return signatures, counts
+        for slot in range(len(lowest)):
+            signatures[row, slot] = lowest[slot]
+    return signatures, counts, paragraphs[:found], bounds
