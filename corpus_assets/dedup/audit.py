@@ -23,7 +23,7 @@ def near_left(thresholds: Thresholds, bands: Bands | None, verifier: Verifier, k
     rank = ranked.argsort()[np.searchsorted(np.sort(ranked), sample[places])]
     keepers, losers = (ranked[ranks] for ranks in unpair(pair_up(*unpair(np.sort(groups << 32 | rank)), 256, 1)))
     limits = thresholds.to_remove(losers, keepers)
-    keepers, losers, limits = (values[limits <= 1] for values in (keepers, losers, limits))
+    keepers, losers, limits = keepers[limits <= 1], losers[limits <= 1], limits[limits <= 1]
     return {"sampled": len(sample), "left": len(distinct(losers[verifier.similarities(keepers, losers) >= limits]))}
 
 

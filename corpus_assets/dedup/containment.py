@@ -1,4 +1,7 @@
-"""Finds where a document holds much of a target, and measures how much. A unit counts if it is there beside a neighbour."""
+"""Finds where a document holds much of a target, and measures how much.
+
+A unit counts as held if it is there beside one of its neighbours, so a changed word costs only itself.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

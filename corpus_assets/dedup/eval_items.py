@@ -1,7 +1,6 @@
 """Reads an evaluation set in its native fields."""
 
 import ast
-import os
 import re
 import unicodedata
 from collections import Counter
@@ -132,6 +131,11 @@ def _spelled_out(answer: str, options: Sequence[str]) -> str:
     return "" if letters.isdigit() else answer
 
 
+def _common_start(texts: list[str]) -> str:
+    low, high = min(texts), max(texts)
+    return low[: next((at for at, own in enumerate(low) if own != high[at]), len(low))]
+
+
 def _without_template(items: list[Item]) -> list[Item]:
     if len(items) < _TEMPLATE_ITEMS:
         return items
@@ -139,7 +143,7 @@ def _without_template(items: list[Item]) -> list[Item]:
     shared = {line for line, count in counts.items() if count >= max(_TEMPLATE_ITEMS, len(items) / 5)}
     questions = ["\n".join(line for line in item.question.splitlines() if line not in shared) for item in items]
     # An instruction on the question's own line ends at a colon or a full stop.
-    head = re.sub(r"[^:：.。]*\Z", "", os.path.commonprefix(questions))
-    tail = re.sub(r"\A[^?？.。]*", "", os.path.commonprefix([question[::-1] for question in questions])[::-1])[1:]
+    head = re.sub(r"[^:：.。]*\Z", "", _common_start(questions))
+    tail = re.sub(r"\A[^?？.。]*", "", _common_start([question[::-1] for question in questions])[::-1])[1:]
     bare = [question.removeprefix(head).removesuffix(tail) for question in questions]
     return [replace(item, question=own) if own.strip() else item for item, own in zip(items, bare, strict=True)]

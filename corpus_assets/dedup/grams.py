@@ -85,7 +85,7 @@ def find(grams: Hashes, bits: Bytes, gram: np.uint64) -> int:
     if not bits[place >> np.uint64(3)] >> (place & np.uint64(7)) & np.uint64(1):
         return len(grams)
     # Hashes are spread evenly, so a hash says about where it stands.
-    guess = np.int64((gram >> np.uint64(32)) * np.uint64(len(grams)) >> np.uint64(32))
+    guess = int(np.int64((gram >> np.uint64(32)) * np.uint64(len(grams)) >> np.uint64(32)))
     low, high, step = guess, guess, 64
     while low > 0 and grams[low - 1] >= gram:
         low, high, step = max(low - step, 0), low, step * 2
@@ -94,7 +94,7 @@ def find(grams: Hashes, bits: Bytes, gram: np.uint64) -> int:
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if grams[middle] < gram else (low, middle)
-    return low if low < len(grams) and grams[low] == gram else len(grams)  # type: ignore[return-value]
+    return low if low < len(grams) and grams[low] == gram else len(grams)
 
 
 def put_arrays(store: Store, arrays: Arrays) -> dict[str, str]:

@@ -27,7 +27,8 @@ def repeated(keys: Keys) -> tuple[Numbers, Numbers]:
 
 
 def _paired(equals_next: Flags) -> Flags:
-    return np.append(equals_next, False) | np.append(False, equals_next)
+    paired: Flags = np.append(equals_next, False) | np.append(False, equals_next)
+    return paired
 
 
 def firsts(groups: Numbers | Keys) -> Flags:
@@ -44,7 +45,8 @@ def runs(groups: Numbers) -> tuple[Numbers, Numbers]:
 
 def ranges(starts: Numbers, sizes: Numbers) -> Numbers:
     """Each `range(start, start + size)`, back to back."""
-    return np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
+    places: Numbers = np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return places
 
 
 def distinct(values: Numbers) -> Numbers:

@@ -75,8 +75,9 @@ def resolve(
     """
     roster = thresholds.roster
     involved = np.zeros(len(roster), bool)
-    for documents in (equal.first, equal.second, *(band.documents for band in bands)):
-        involved[documents] = True
+    involved[equal.first] = involved[equal.second] = True
+    for band in bands:
+        involved[band.documents] = True
     ranked = roster.ranked(np.flatnonzero(involved))
     rank = np.zeros(len(roster), np.int64)
     rank[ranked] = np.arange(len(ranked))
@@ -88,8 +89,8 @@ def resolve(
         alive = np.ones(len(ranked), bool)
         alive[rank[removed.first]] = False
         pairs = np.empty(0, np.int64)
-        for band in entries:
-            pairs = distinct(np.append(pairs, pair_up(*unpair(band[alive[band & 0xFFFFFFFF]]), budget, fewest)))
+        for entry in entries:
+            pairs = distinct(np.append(pairs, pair_up(*unpair(entry[alive[entry & 0xFFFFFFFF]]), budget, fewest)))
         pairs = pairs[~look_up(seen, pairs)[1]]
         if not len(pairs) and (budget, fewest) == _ROUNDS[-1]:
             break
@@ -107,7 +108,7 @@ def _choose(thresholds: Thresholds, found: Matches, rank: Numbers) -> Matches:
     """By rank, but a validation document keeps its place unless it had lost it before anything later came."""
     roster = thresholds.roster
     ends = np.append(found.first, found.second)
-    members, later = distinct(ends[roster.member[ends]]), roster.later(ends).reshape(2, -1).any(axis=0)
+    members, later = distinct(ends[roster.member[ends]]), roster.later(found.first) | roster.later(found.second)
     if len(members) and later.any():
         rank = rank.copy()
         rank[np.setdiff1d(members, _greedy(thresholds, found.where(~later), rank).first)] -= len(rank)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpus_assets.dedup.grams import filter_of, find, grams_at, put_arrays, read_arrays, split_units, units_of
+from corpus_assets.dedup.grams import Arrays, filter_of, find, grams_at, put_arrays, read_arrays, split_units, units_of
 from corpus_assets.dedup.groups import firsts, ranges
 from corpus_assets.errors import CorpusError, listed
 from corpus_assets.intake.fields import folded
@@ -53,7 +53,7 @@ def build_index(store: Store, lists: Mapping[str, ProtectedWorks]) -> Output:
     grams, owners = grams_at(units, ranges(bounds[:-1], counts), _GRAM), np.arange(len(texts)).repeat(counts)
     order = np.lexsort((shortest[owners], grams))
     order = order[firsts(grams[order])]
-    arrays = {"grams": grams[order], "bits": filter_of(grams), "owners": owners[order].astype(np.int32)}
+    arrays: Arrays = {"grams": grams[order], "bits": filter_of(grams), "owners": owners[order].astype(np.int32)}
     files = put_arrays(store, {**arrays, "shortest": shortest, "lists": lists_of})
     return Output(files, {"works": dict(zip(names, usable.tolist(), strict=True))})
 

@@ -15,7 +15,8 @@ from corpus_assets.store.objects import Output
 # Members validate in order of id, as far as the cap allows. The rest of them train.
 _VALIDATING = """
     CREATE TABLE validating AS
-    SELECT doc_id FROM held_out JOIN tokens USING (doc_id) JOIN extracted USING (doc_id) ANTI JOIN dropped USING (doc_id)
+    SELECT doc_id
+    FROM held_out JOIN tokens USING (doc_id) JOIN extracted USING (doc_id) ANTI JOIN dropped USING (doc_id)
     WHERE member AND tokens <= $cap QUALIFY sum(tokens) OVER (PARTITION BY domain, language ORDER BY doc_id) <= $cap
 """
 _SELECTION = """

@@ -119,7 +119,7 @@ def _estimate(task: tuple[Store, list[tuple[str, Numbers]], NDArray[np.int32]]) 
     )
     steps = range(0, len(first), 4096)
     agreed = [(sketches[first[at : at + 4096]] == sketches[second[at : at + 4096]]).sum(1, np.uint8) for at in steps]
-    return np.concatenate(agreed) / SIZE
+    return np.concatenate(agreed, dtype=np.float64) / SIZE
 
 
 def _shingle(task: tuple[Shard, Numbers, bool]) -> tuple[Keys, Numbers]:
