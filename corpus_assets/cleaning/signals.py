@@ -1,69 +1,53 @@
-"""Measures every signal of a shard in one compiled pass over its text."""
+"""Measures the signals of a shard. Only limits decide, later, so nothing here is a verdict."""
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
 
-from corpus_assets.stage.declare import NoSettings
+from corpus_assets.cleaning.code import code_signals
+from corpus_assets.cleaning.own_signals import own_signal
+from corpus_assets.cleaning.presets import preset_signals
+from corpus_assets.cleaning.sensitive import keywords
+from corpus_assets.cleaning.shape import shape_signals
+from corpus_assets.cleaning.stages import SignalSettings
+from corpus_assets.recipe.languages import CODE
 from corpus_assets.stage.shard import Shard
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, longest, utf8
-from corpus_assets.text.characters import CLASS_COUNT, HAN, KANA, LETTER, NEWLINE, SPACE, class_of, decode
-from corpus_assets.text.words import EMPTY_HASH, absorb, ngram, split_words
-
-# Columns of the counts, after one for each class of character.
-_WORDS, _REPEATED_LINES, _LOOPED = range(CLASS_COUNT, CLASS_COUNT + 3)
 
 
-def measure(*, shard: Shard, settings: NoSettings) -> pa.Table:
-    documents = shard.documents()
-    counts = _count(*utf8(documents["text"])).T
-    visible = np.maximum(counts[:CLASS_COUNT].sum(axis=0) - counts[SPACE] - counts[NEWLINE], 1)
+def measure(*, shard: Shard, settings: SignalSettings) -> pa.Table:
+    documents = shard.documents("language", "language_score", "timestamp", "date", "meta")
+    texts = documents["text"]
+    columns = {"doc_id": documents["doc_id"], **shape_signals(texts, keywords(tuple(settings.keywords.items())))}
+    columns["template_share"] = shard.table("text", "template_share")["template_share"]
+    # A table or a listing has no language to be sure of, and code has no sentences to miss.
+    lettered = (np.asarray(columns["letter_share"]) >= 0.6) & (np.asarray(columns["digit_share"]) <= 0.1)
+    columns["language_certainty"] = pc.if_else(lettered, documents["language_score"], None)
+    code = pc.equal(documents["language"], CODE)
+    columns |= {name: pc.if_else(code, None, columns[name]) for name in ("sentence_share", "keyword_share")}
+    columns |= _ages(documents)
+    if settings.code or "code" in settings.groups:
+        columns |= code_signals(texts)
+    if "preset" in settings.groups:
+        columns |= preset_signals(texts, documents["language"])
+    columns |= {
+        name: own_signal(shard.domain, name, signal, documents) for name, signal in sorted(settings.own.items())
+    }
+    table = pa.table(columns)
+    # Six digits tell any two limits apart, and read better than seventeen.
+    rounded = [pc.round(column, 6) if column.type == pa.float64() else column for column in table.columns]
     return pa.table(
-        {
-            "doc_id": documents["doc_id"],
-            "words": counts[_WORDS],
-            "letter_share": (counts[LETTER] + counts[HAN] + counts[KANA]) / visible,
-            "repeated_line_share": counts[_REPEATED_LINES] / visible,
-            "loop_share": counts[_LOOPED] / np.maximum(counts[_WORDS], 1),
-        }
+        [table[name] if name in settings.own else column for name, column in zip(columns, rounded, strict=True)],
+        list(columns),
     )
 
 
-@kernel
-def _count(data: Bytes, offsets: Offsets) -> NDArray[np.int64]:
-    counts = np.zeros((len(offsets) - 1, _LOOPED + 1), np.int64)
-    words = np.empty(longest(offsets) // 2 + 1, np.uint64)
-    for row in range(len(counts)):
-        at, end = offsets[row], offsets[row + 1]
-        counts[row, _WORDS] = split_words(data, at, end, words)
-        counts[row, _LOOPED] = _looped(words[: counts[row, _WORDS]])
-        lines = {EMPTY_HASH}
-        while at < end:
-            line, size = EMPTY_HASH, 0
-            while at < end:
-                code, at = decode(data, at)
-                kind = class_of(code)
-                counts[row, kind] += 1
-                if kind == NEWLINE:
-                    break
-                if kind != SPACE:
-                    line, size = absorb(line, code), size + 1
-            counts[row, _REPEATED_LINES] += size * (line in lines)
-            lines.add(line)
-    return counts
-
-
-@kernel
-def _looped(words: Hashes) -> int:
-    """How many words repeat, back to back, a phrase that has already come twice."""
-    last = np.zeros(1 << 10, np.int64)
-    looped = period = run = 0
-    for place in range(2, len(words)):
-        slot = ngram(words, place - 2, 3) >> np.uint64(54)
-        if period and words[place] == words[place - period]:
-            run += 1
-            looped += run > period
-        else:
-            period, run = place - last[slot] if last[slot] else 0, 0
-        last[slot] = place
-    return looped
+def _ages(documents: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """Age is taken against the delivery and never against today, so that the same inputs give the same verdicts."""
+    stamp = pl.col("timestamp")
+    delivered = pl.col("date").str.to_date("%Y-%m-%d", strict=False)
+    ages = pl.DataFrame(documents.select(["timestamp", "date"])).select(
+        year=stamp.dt.year() + (stamp.dt.ordinal_day() - 0.5) / 366,
+        age_days=(delivered - stamp.dt.date()).dt.total_days(),
+    )
+    return {name: ages.to_arrow()[name] for name in ages.columns}

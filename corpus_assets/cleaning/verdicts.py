@@ -1,24 +1,26 @@
-"""Applies a domain's thresholds to the stored signals. It reads no text."""
+"""Applies a domain's cheap rules to the stored signals. It reads no text."""
 
-import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from corpus_assets.cleaning.conditions import Hits, apply_rules, fired_lists
 from corpus_assets.cleaning.stages import VerdictSettings
-from corpus_assets.recipe.rules import RULES, Limit
+from corpus_assets.recipe.languages import CODE
+from corpus_assets.recipe.rules import BLOCKED_URL, WRONG_LANGUAGE
 from corpus_assets.stage.shard import Shard
 
 
 def judge(*, shard: Shard, settings: VerdictSettings) -> pa.Table:
-    signals = pl.DataFrame(shard.table("signals").append_column("language", shard.table("extracted", "language")[1]))
-    tests = {name: _outside(name, limit) for name, limit in settings.rules.items() if isinstance(limit, Limit)}
+    signals = shard.table("signals")
+    hits = apply_rules(shard, signals, settings.rules)
+    # These name a cause, where most rules name a symptom: text in another language may well seem to lack sentences.
+    first: Hits = {name: hits[name] for name in ("too_short", "mojibake") if name in hits}
+    if settings.block_urls.items or settings.block_urls.files:
+        from corpus_assets.cleaning.urls import blocked
+
+        first[BLOCKED_URL] = blocked(shard.table("extracted", "url")["url"], settings.block_urls).to_numpy()
     if settings.languages:
-        tests["wrong_language"] = ~pl.col("language").is_in([*settings.languages, "code"])
-    reasons = [pl.when(test).then(pl.lit(name)) for name, test in tests.items()]
-    fired = pl.concat_list(reasons).list.drop_nulls() if reasons else pl.lit([], pl.List(pl.String))
-    return signals.select("doc_id", fired=fired).with_columns(drop_reason=pl.col("fired").list.first()).to_arrow()
-
-
-def _outside(rule: str, limit: Limit) -> pl.Expr:
-    signal = pl.col(RULES[rule].signal)
-    below = signal < limit.min if limit.min is not None else pl.lit(False)
-    return below | (signal > limit.max) if limit.max is not None else below
+        kept = [*settings.languages, *([] if settings.profile == "prose" else [CODE])]
+        first[WRONG_LANGUAGE] = ~pc.is_in(shard.table("extracted", "language")["language"], pa.array(kept)).to_numpy()
+    fired, reason = fired_lists(first | hits, len(signals))
+    return pa.table({"doc_id": signals["doc_id"], "fired": fired, "drop_reason": reason})
