@@ -16,7 +16,7 @@ from corpus_assets.intake.conversations import Misshapen, is_complete, take_turn
 from corpus_assets.intake.decoding import text_of
 from corpus_assets.intake.fields import CONVERSATION, Layout, layout_of
 from corpus_assets.intake.identity import Identities, doc_ids, identity
-from corpus_assets.intake.normalise import normalised, without_breaks
+from corpus_assets.intake.normalise import normalise, normalised, without_breaks
 from corpus_assets.intake.records import MAX_NESTING, TOO_DEEP, Batch, Record, Skipped, Unreadable
 from corpus_assets.intake.stages import ExtractSettings
 from corpus_assets.intake.timestamps import parse_timestamp
@@ -164,7 +164,7 @@ def document_of(record: Record, layout: Layout, date_order: str | None) -> tuple
         own_id,
         parse_timestamp(record.get(layout["timestamp"]), date_order) if "timestamp" in layout else None,
         _string(record.get(layout["url"])) if "url" in layout else None,
-        _string(record.get(layout["title"])) if "title" in layout else None,
+        _title(record.get(layout["title"])) if "title" in layout else None,
         _string(record.get(layout["label"])) if "label" in layout else None,
         roles,
         meta,
@@ -186,6 +186,10 @@ def _string(value: Any) -> str | None:
     if value is None or type(value) is str:
         return value or None
     return _encode(value).decode().strip('"') if value == value else None
+
+
+def _title(value: Any) -> str | None:
+    return " ".join(normalise(_string(value) or "").split()) or None
 
 
 def _too_deep(record: Record) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from corpus_assets.intake.decoding import line_blocks, utf8_chunks
+from corpus_assets.intake.deliveries import suffix_of
 from corpus_assets.intake.fields import holds_document
 from corpus_assets.intake.records import (
     MAX_RECORD,
@@ -24,6 +25,7 @@ from corpus_assets.intake.records import (
     batched,
     rejected,
 )
+from corpus_assets.recipe.reading import Fields
 
 _DECODE = msgspec.json.Decoder().decode
 _LENIENT = json.JSONDecoder(strict=False)
@@ -53,7 +55,7 @@ def _in_lines(head: bytes, path: str) -> bool:
     if not head.startswith((b"[", b"{")):
         return True
     if not rest:
-        return head.startswith(b"{") and (".jsonl" in path.lower() or head.endswith(b"}"))
+        return head.startswith(b"{") and suffix_of(path) != "json"
     if first.rstrip().endswith((b"}", b"]")) and not rest.lstrip().startswith((b",", b"]", b"}")):
         return True
     # The first line may be the one bad record.
@@ -76,10 +78,7 @@ def _lines(block: bytes, first: int) -> Records:
             if not line.strip(b" \t\r\x1a\xef\xbb\xbf"):
                 continue
             value = _mended(line)
-        if type(value) is dict and (number > 1 or holds_document(value)):
-            yield number, value
-        else:
-            yield from ((number, record) for record in _unwrapped(value))
+        yield number, value if type(value) is dict else _record(value)
 
 
 def _mended(line: bytes) -> Any:
@@ -107,19 +106,30 @@ def _record(value: Any) -> Record | Unreadable:
     return Unreadable("not a JSON object")
 
 
-def _unwrapped(value: Any) -> list[Record | Unreadable]:
-    """An export such as `{"version": 2, "data": [...]}` stands for the records in its one list."""
-    if isinstance(value, dict) and not holds_document(value):
-        lists = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
-        if len(lists) == 1 and holds_document(lists[0][0]) and not lists[0][0].keys() & {"role", "from"}:
-            return [_record(item) for item in lists[0]]
-    return [_record(value)]
+def _unwrapped(value: Any, fields: Fields) -> list[Any]:
+    """The records of a file that is one object: under its one list, under their ids, or in columns as pandas writes."""
+    given = {name for _, name in fields if name}
+
+    def is_record(item: Any) -> bool:
+        return isinstance(item, dict) and (bool(given & item.keys()) if given else holds_document(item))
+
+    if not isinstance(value, dict) or not value:
+        return [value]
+    items = list(value.values())
+    if all(isinstance(item, dict) for item in items):
+        if all(map(is_record, items)):
+            return [{"id": key} | item for key, item in value.items()]
+        if is_record(value) and all(key.isdecimal() for item in items for key in item):
+            return [{name: column.get(row) for name, column in value.items()} for row in items[0]]
+    lists = [item for item in items if isinstance(item, list) and item and is_record(item[0])]
+    wraps = len(lists) == 1 and not is_record(value) and not lists[0][0].keys() & {"role", "from"}
+    return lists[0] if wraps else [value]
 
 
 def _values(file: File, chunks: Iterator[bytes]) -> Iterator[tuple[int, Record | Unreadable, int]]:
     """The items of an array, or values one after another, holding little more than one at a time."""
     texts = codecs.iterdecode(chunks, "utf-8", "replace")
-    text, at, line, in_array, ended = "", 0, 1, False, False
+    text, at, line, in_array, ended, first = "", 0, 1, False, False, True
     while True:
         start = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
         line, at = line + text.count("\n", at, start), start
@@ -145,6 +155,7 @@ def _values(file: File, chunks: Iterator[bytes]) -> Iterator[tuple[int, Record |
             continue
         if in_array and isinstance(value, str):
             value = {file.reading.fields.text or "text": value}
-        records = [_record(value)] if in_array else _unwrapped(value)
-        yield from ((line, record, (end - at) // len(records)) for record in records)
+        alone = first and not in_array and not text[end:].strip()
+        values, first = _unwrapped(value, file.reading.fields) if alone else [value], False
+        yield from ((line, _record(item), (end - at) // len(values)) for item in values)
         line, at = line + text.count("\n", at, end), end

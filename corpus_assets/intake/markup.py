@@ -23,6 +23,7 @@ _MATHML = {
 # What the common formula renderers wrap around a formula, beside a copy of it that is drawn for the eye.
 _RENDERED = re.compile(r"katex|mathjax|mjx-|\bmath\b|math-element", re.IGNORECASE)
 _FORMULA_IMAGE = re.compile(r"\b(?:la)?tex\b|\bmath\b|equation|formula(?![a-z])", re.IGNORECASE)
+_WIDEST = 200
 _GUTTER = re.compile(r"gutter|line-?no|line-?num|numbering|\bln\b|\blnt\b", re.IGNORECASE)
 
 
@@ -43,7 +44,11 @@ def write_formulas(root: Element) -> None:
         source = next(notes, None) or math.get("alttext") or _latex(math)
         outer, block = math, math.get("display") == "block"
         for parent in islice(math.iterancestors(), 4):
-            if not parent.tag.startswith(("span", "mjx-")) or len(parent.findall(".//math")) > 1:
+            if (
+                not parent.tag.startswith(("span", "mjx-"))
+                or len(parent) > 4
+                or len([*islice(parent.iter("math"), 2)]) > 1
+            ):
                 break
             if _RENDERED.search(f"{parent.tag} {parent.get('class')}"):
                 outer = parent
@@ -116,6 +121,8 @@ def table_of(table: Element) -> str | None:
                 for column in range(_span(cell, "colspan")):
                     hanging[len(row)] = len(rows) + _span(cell, "rowspan"), "" if column else text
                     row.append("" if column else text)
+        if len(row) > _WIDEST:
+            return None
         rows.append(row)
     rows = [row for row in rows if any(row)]
     sizes = [len(text) for row in rows for text in row]

@@ -17,10 +17,14 @@ from corpus_assets.intake.markup import Element, code_of, flat, replace, table_o
 
 MAX_PAGE = 16 << 20
 MAX_ELEMENTS = 50_000
+MAX_DEPTH = 250
 
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # its messages can quote a page
-# Less main text than this, in bytes, is worth a slower second opinion.
+# Less main text than this, in bytes, is worth a slower second opinion, on a page of modest size.
 _DOUBTFUL = 1000
+_MODEST = 200_000
+_TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
+_GONE = "furniture"
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:signature|sig|sign|signatures|ads?|advert\w*|sponsor\w*|breadcrumbs?|crumbs?|copyright|sr-only)(?![a-z])"
@@ -53,6 +57,8 @@ def read_page(markup: str) -> Page:
         root = html.document_fromstring(data, parser)
         if root.xpath("count(//*)") > MAX_ELEMENTS:
             raise Unfit(f"over the limit of {MAX_ELEMENTS:,} elements a page")
+        if _TOO_DEEP(root):
+            raise Unfit(f"over the limit of {MAX_DEPTH} levels of elements")
         named = {
             (tag.get("property") or tag.get("name") or "").lower(): tag.get("content") for tag in root.iter("meta")
         }
@@ -99,9 +105,16 @@ def _main_text(root: Element) -> str:
     _drop_furniture(root)
     write_scripts(root)
     written = _stand_ins(root)
-    chinese = len(_HAN.findall(flat(root)[:3000])) > 100 or bool(_HAN.search(root.findtext(".//title") or ""))
+    # trafilatura takes some names for furniture, and would cut a sentence short at a word that bears one.
+    for paragraph in root.iter("p"):
+        if (paragraph.text or "").strip():
+            for word in paragraph.iterdescendants("span", "a", "code", "em", "i", "b", "strong"):
+                if word.attrib and len(word.text_content()) < 100:
+                    word.attrib.clear()
+    visible = flat(root)
+    chinese = len(_HAN.findall(visible[:3000])) > 100 or bool(_HAN.search(root.findtext(".//title") or ""))
     text = _chosen(root, fast=True, chinese=chinese)
-    if len(text.encode()) < _DOUBTFUL:
+    if len(text.encode()) < _DOUBTFUL and len(visible) < _MODEST and root.xpath("count(//*)") < MAX_ELEMENTS // 5:
         text = _chosen(root, fast=False, chinese=chinese)
     return _STAND_IN.sub(lambda mark: written.get(mark[1], mark[0]), text).strip("\n ")
 
@@ -138,7 +151,9 @@ def _drop_furniture(root: Element) -> None:
         else:
             continue
         if len(element.text_content()) < limit and next(element.iterancestors("pre", "code"), None) is None:
-            element.drop_tree()
+            replace(element, "")
+            element.tag = _GONE
+    etree.strip_elements(root, _GONE, with_tail=False)
 
 
 def _stand_ins(root: Element) -> dict[str, str]:

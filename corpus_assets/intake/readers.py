@@ -33,6 +33,7 @@ _BY_SUFFIX = {suffix: name for name, (_, suffixes) in FORMATS.items() for suffix
 # Some of these can pass for text, and none is worth opening to find out.
 _NOT_TEXT = re.compile(r"pdf|e?ps|rtf|svg|docx?|pptx?|epub|png|jpe?g|gif|webp|ico|mp[34]|wav|pyc|so|exe|bin|7z|rar|crc")
 _OPENINGS: dict[bytes, Format] = {b"PAR1": "parquet", b"ARROW1": "arrow", b"WARC/1.": "warc", b'{"': "jsonl"}
+_EMPTY, _NO_RECORDS = "an empty file", "a file with no records"
 _DEFAULTS = Reading()
 
 
@@ -40,7 +41,7 @@ def read_records(content: bytes, name: str, reading: Reading = _DEFAULTS) -> Ite
     """Each record of a small file of any format, with its line. One that cannot be read is an error."""
     for batch in read_batches(io.BytesIO(content), name, len(content), reading):
         if isinstance(batch, Skipped):
-            if content.strip():
+            if batch.path == name and batch.reason not in (_EMPTY, _NO_RECORDS):
                 raise CorpusError(f"{batch.path} cannot be read: it is {batch.reason}.")
             continue
         for line, record in batch.records():
@@ -60,7 +61,7 @@ def read_batches(content: IO[bytes], path: str, size: int, reading: Reading) -> 
             for batch in _reader(_format_of(file))(file):
                 yield batch
             if batch is None:
-                yield Skipped(file.path, "a file with no records")
+                yield Skipped(file.path, _NO_RECORDS)
         except Skipped as skipped:
             yield Skipped(skipped.path, skipped.reason)
         except Undecided:
@@ -74,7 +75,7 @@ def named_format(path: str) -> Format | None:
 def _format_of(file: File) -> Format:
     head, suffix = file.head(8), suffix_of(file.path)
     if not head:
-        raise Skipped(file.path, "an empty file")
+        raise Skipped(file.path, _EMPTY)
     if re.fullmatch(r"(db3?|sqlite3?)-wal", suffix) or file.path.endswith((".duckdb.wal", ".ddb.wal", ".db.wal")):
         raise CorpusError(f"{file.path} holds changes that are not in its database yet. Close the program that has it.")
     if _NOT_TEXT.fullmatch(suffix) and file.reading.format in (None, "text"):
@@ -88,5 +89,5 @@ def _format_of(file: File) -> Format:
 
 
 @functools.cache
-def _reader(name: Format) -> Callable[[File], Iterator[Batch]]:
+def _reader(name: Format) -> Callable[[File], Iterator[Batch | Skipped]]:
     return load(f"intake.{FORMATS[name][0]}")

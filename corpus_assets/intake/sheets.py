@@ -5,6 +5,7 @@ import io
 import zipfile
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -12,8 +13,8 @@ from corpus_assets.errors import CorpusError, nearest
 from corpus_assets.intake.containers import Allowance
 from corpus_assets.intake.decoding import line_blocks, utf8_chunks
 from corpus_assets.intake.deliveries import suffix_of
-from corpus_assets.intake.fields import folded, known_names
-from corpus_assets.intake.records import MAX_RECORD, TOO_LARGE, Batch, File, Record, Unreadable, batched
+from corpus_assets.intake.fields import folded, holds_document, known_names
+from corpus_assets.intake.records import MAX_RECORD, TOO_LARGE, Batch, File, Record, Skipped, Unreadable, batched
 
 _HEAD_ROWS = 30
 Row = tuple[int, Sequence[Any] | Unreadable]
@@ -35,10 +36,15 @@ def read_csv(file: File) -> Iterator[Batch]:
         return named, steady if 2 * steady > len(rows) and not alone else 0
 
     delimiter = max("\t,;|" if "tsv" in (suffix_of(file.path), file.reading.format) else ",;\t|", key=fit)
-    yield from batched(file, _under_header(file, _rows(file, chain(head, lines), delimiter), delimiter))
+    # Typed with a space after each separator, if even the line of names is.
+    spaced = any(
+        len(row) > 1 and _named(row, known) and all(cell.startswith(" ") for cell in row[1:])
+        for row in ((line or "").split(delimiter) for line in head[:_HEAD_ROWS])
+    )
+    yield from batched(file, _under_header(file, _rows(file, chain(head, lines), delimiter, spaced), delimiter))
 
 
-def read_workbook(file: File) -> Iterator[Batch]:
+def read_workbook(file: File) -> Iterator[Batch | Skipped]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     data = file.content.read()
@@ -50,14 +56,20 @@ def read_workbook(file: File) -> Iterator[Batch]:
         wanted = file.reading.table
         if wanted and wanted not in book.sheet_names:
             raise CorpusError(f"{file.path} has no sheet `{wanted}`. {nearest(wanted, book.sheet_names)}")
-        sheets = [
-            sheet
-            for name in ([wanted] if wanted else book.sheet_names)
-            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).end
-        ]
-        for sheet in sheets:
+        names = [wanted] if wanted else book.sheet_names
+        sheets = [sheet for name in names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).end]
+        # A cover or a sheet of totals has no header like those of the sheets with the text.
+        known = known_names(file.reading.fields)
+        heads = [[str(cell) for row in islice(sheet.iter_rows(), _HEAD_ROWS) for cell in row] for sheet in sheets]
+        given = {folded(name) for _, name in file.reading.fields if name}
+        ranks = [(bool(_named(head, given)), holds_document(head), bool(_named(head, known))) for head in heads]
+        for sheet, rank in zip(sheets, ranks, strict=True):
+            part = f"{file.path}/{sheet.name}"
+            if rank < max(ranks):
+                yield Skipped(part, "a sheet with no text field")
+                continue
             rows = ([_cell(value) for value in row] for row in sheet.iter_rows())
-            within = file if len(sheets) == 1 else File(f"{file.path}/{sheet.name}", file.content, file.reading)
+            within = file if ranks.count(rank) == 1 else File(part, file.content, file.reading)
             yield from batched(within, _under_header(file, enumerate(rows, 1), ""))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise file.cut_short(error) from None
@@ -73,7 +85,7 @@ def _lines(file: File) -> Iterator[str | None]:
         yield from [None] if block is None else io.StringIO(block.decode(errors="replace"), newline="")
 
 
-def _rows(file: File, lines: Iterator[str | None], delimiter: str) -> Iterator[Row]:
+def _rows(file: File, lines: Iterator[str | None], delimiter: str, spaced: bool) -> Iterator[Row]:
     """A stray quote spoils its own line only: the lines that it swallowed are read again."""
     again: deque[str | None] = deque()
     taken: list[str | None] = []
@@ -83,7 +95,8 @@ def _rows(file: File, lines: Iterator[str | None], delimiter: str) -> Iterator[R
             taken.append(line)
             yield line or "\n"
 
-    number, reader = 1, csv.reader(feed(), delimiter=delimiter, strict=True)
+    parse = partial(csv.reader, delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    number, reader = 1, parse(feed())
     while True:
         row: Sequence[str] | Unreadable | None
         try:
@@ -96,7 +109,7 @@ def _rows(file: File, lines: Iterator[str | None], delimiter: str) -> Iterator[R
             row = plain if delimiter == "\t" else Unreadable("a stray quote")
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
-            reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+            reader = parse(feed())
         if row is None:
             return
         yield number, TOO_LARGE if None in taken else row

@@ -32,6 +32,8 @@ def _from_number(number: float) -> dt.datetime | None:
         return dt.datetime.strptime(str(int(number)), "%Y%m%d")
     if 19000101e6 <= number <= 21001231e6:
         return dt.datetime.strptime(str(int(number)), "%Y%m%d%H%M%S")
+    if 20_000 <= number < 73_000:  # a spreadsheet's count of days, from 1954 to 2099
+        return dt.datetime(1899, 12, 30) + dt.timedelta(seconds=round(number * 86400))
     # Seconds, or thousandths of them to any power, from 1973 to 2100.
     unit = next((unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= number / unit < 4.2e9), None)
     return _EPOCH + dt.timedelta(seconds=number / unit) if unit else None

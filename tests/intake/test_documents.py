@@ -30,6 +30,7 @@ def test_a_record_gets_its_timestamp_url_title_and_label(read):
             "March 1, 2026 2:30 PM",
         ),
         *("Sun, 01 Mar 2026 14:30:00 GMT", "1 Mar 2026 22:30 GMT+8", 1772375400, "1772375400000", 1772375400.0),
+        46082.6041667,
     ],
 )
 def test_timestamps_in_the_usual_spellings(spelling):
@@ -122,7 +123,7 @@ def test_conversations_keep_their_turns_and_incomplete_ones_are_dropped(shop):
         "half a pair": {"prompt": english(5), "chosen": english(6), "rejected": ""},
     }
     shop.deliver("chat", [{"id": name, **record} for name, record in records.items()])
-    shop.set("domains.chat.profile", "chat")
+    shop.set("domains.chat", {"profile": "chat", "pii": {"strategy": "replace"}})
     shop.build()
     fates = shop.fates()
     assert {fates.pop("whole"), fates.pop("copy")} == {None, "exact_duplicate"}

@@ -79,6 +79,17 @@ def test_a_table_is_read_under_its_title_and_around_empty_rows(read, field, deli
     assert (found["text"], found["source_id"], found["line"][0]) == (TEXTS, ["p0", "p1", "p2", "p3"], 4)
 
 
+def test_spaces_typed_after_separators_are_no_part_of_the_text(read):
+    assert read({"a.csv": 'id, text\n1, "one, two"\n'})["text"] == ["one, two"]
+    assert read({"a.csv": "id,text\n1,  indented\n"})["text"] == ["  indented"]
+
+
+@pytest.mark.parametrize(("ending", "encoding"), [("jsonl", "utf-16"), ("json", "gb18030"), ("csv", "utf-16")])
+def test_a_file_of_many_chunks_reads_whole(ending, encoding):
+    content = WRITERS[ending](POSTS * 700).decode().encode(encoding)
+    assert [record for _, record in read_records(content, f"a.{ending}")] == POSTS * 700
+
+
 def test_one_column_keeps_its_commas_and_semicolons(read):
     assert read({"a.csv": "text\nfirst; one, two\nsecond; three\n"})["text"] == ["first; one, two", "second; three"]
 
@@ -94,10 +105,16 @@ def test_a_stray_quote_spoils_one_row_at_most(read):
 
 
 def test_a_workbook_gives_every_sheet_or_the_named_one(read):
-    book = workbook(a=[["March"], [], ["编号", "正文"], [7, "one"], [], [8, "two"]], b=[["text"], ["three"]], c=[])
+    book = workbook(
+        a=[["March"], [], ["编号", "正文"], [7, "one"], [], [8, "two"]],
+        b=[["text"], ["three"]],
+        c=[],
+        d=[["Total"], [3]],
+    )
     found = read({"x.xlsx": book})
     assert (found["source_id"], found["line"]) == (["7", "8", None], [4, 6, 2])
     assert found["source_file"] == ["x.xlsx/a", "x.xlsx/a", "x.xlsx/b"]
+    assert found.skipped == [("x.xlsx/d", "a sheet with no text field")]
     assert read({"x.xlsx": book}, table="b")["text"] == ["three"]
 
 
@@ -135,9 +152,11 @@ def test_plain_text_is_a_document_a_file_a_line_or_a_block(read):
         "\n".join(json.dumps(post, indent=2) for post in POSTS),
         "[" + ",\n".join(map(json.dumps, POSTS)) + "]",
         json.dumps(TEXTS),
+        json.dumps({post["id"]: {"text": post["text"]} for post in POSTS}),
+        json.dumps({name: {row: post[name] for row, post in enumerate(POSTS)} for name in ("id", "text")}),
         jsonl(POSTS),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_json_is_read_in_whichever_shape_it_has(read, content):
     assert read({"a.json": content})["text"] == TEXTS

@@ -44,6 +44,7 @@ TEX = '<math><semantics><mi>x</mi><annotation encoding="application/x-tex">\\fra
         ("<math><msup><mi>x</mi><mn>10</mn></msup><mo>+</mo><msqrt><mi>y</mi></msqrt></math>", "$x^{10}+\\sqrt{y}$"),
         ('<span class="MathJax_Preview">a</span><script type="math/tex; mode=display">a<b</script>', "$$a<b$$"),
         ('<img class="latex" src="f.png" alt="a^2">', "$a^2$"),
+        ('<span class="tag link">one</span> <a class="share-price" href="/">two</a>', "one two"),
         ("<code>a_b()</code> and <b>bo</b>ld", "a_b() and bold"),
     ],
 )
