@@ -15,6 +15,8 @@ def escape(value: Any) -> str:
 def shown(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, list | tuple):
+        return ", ".join(map(shown, value))
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, float):

@@ -79,5 +79,9 @@ def _end_with_input() -> None:
 
 
 if __name__ == "__main__":
+    from dagster._daemon import controller
+
+    # A backfill of the whole graph is three runs in turn, and Dagster has no setting for its 30 s between them.
+    controller.DEFAULT_DAEMON_INTERVAL_SECONDS = 2
     threading.Thread(target=_end_with_input, daemon=True).start()
     metadata.entry_points(group="console_scripts")["dagster-daemon"].load()()

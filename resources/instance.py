@@ -13,6 +13,12 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+# Builds of one project take turns under its own lock, so a queue would only add waiting.
+run_coordinator:
+  module: dagster._core.run_coordinator
+  class: DefaultRunCoordinator
+python_logs:
+  python_log_level: WARNING
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager

@@ -37,43 +37,47 @@ class Reporter:
         """`done` is what the run was asked for, or None if it failed."""
         reported = msgspec.json.decode(self._path.read_bytes()) if self._path.exists() else {}
         # A backfill ends as failed unless every partition that it names gets an event.
-        named = done and (self._context.has_partition_key or self._context.has_partition_key_range)
-        backfill = done and "dagster/backfill" in self._context.run.tags
+        by_name = self._context.has_partition_key_range or "dagster/backfill" in self._context.run.tags
+        by_name |= self._context.has_partition_key
         describer = Describer(self._survey, self._comparison)
         versions = self._versions()
+        overall = {asset: digest(found) if asset in PARTITIONED else found[""] for asset, found in versions.items()}
         touched = []
-        for (asset, key), version in versions.items():
-            tags = {"dagster/data_version": version, "dagster/code_version": str(STAGES[asset].version)}
-            for name in STAGES[asset].inputs:
-                tags[f"dagster/input_data_version/{name}"] = versions.get((name, key)) or versions.get(
-                    (name, ""), "all"
-                )
-            ran = asset in computed and (not key or key in computed[asset])
-            asked = done and asset in done.assets and (key in (done.partitions or ()) if key else True)
-            mark = digest(tags)[:16]
-            if ran or reported.get(f"{asset} {key}") != mark or (asked and (named or backfill)):
-                tags["dagster/data_version_is_user_provided"] = "true"
-                metadata = {RECOMPUTED: ran} | describer.describe(asset, key)
-                yield dg.AssetMaterialization(asset, partition=key or None, metadata=metadata, tags=tags)
-                reported[f"{asset} {key}"] = mark
-                touched.append(asset)
+        for asset, found in versions.items():
+            stage = STAGES[asset]
+            # Every input has had its events by now, which is all that Dagster reads from this pointer.
+            pointer = str(self._context.instance.event_log_storage.get_maximum_record_id() or 0)
+            for key, version in found.items():
+                inputs = {name: versions.get(name, {}).get(key) or overall.get(name, "") for name in stage.inputs}
+                mark = digest([version, stage.version, inputs])[:16]
+                ran = asset in computed and (not key or key in computed[asset])
+                asked = done and asset in done.assets and (not key or key in (done.partitions or ()))
+                if ran or reported.get(f"{asset} {key}") != mark or (asked and by_name):
+                    yield dg.AssetMaterialization(
+                        asset,
+                        partition=key or None,
+                        metadata={RECOMPUTED: ran} | describer.describe(asset, key),
+                        tags=_tags(version, stage.version, inputs, pointer),
+                    )
+                    reported[f"{asset} {key}"] = mark
+                    touched.append(asset)
         write_atomically(self._path, msgspec.json.encode(reported))
         yield dg.AssetMaterialization(PLAN, metadata=describer.plan())
         selected = [key.asset_key.to_user_string() for key in self._context.selected_asset_check_keys]
         yield from self._checks([name for name in STAGES if name in touched or (done and name in selected)])
 
-    def _versions(self) -> dict[tuple[str, str], str]:
-        """Of everything that is up to date, each after its inputs."""
+    def _versions(self) -> dict[str, dict[str, str]]:
+        """Of everything that is up to date, by asset and partition key, each asset after its inputs."""
         state = self._survey.state
-        versions: dict[tuple[str, str], str | None] = {}
+        versions = {}
         for name in STAGES:
             if name in PARTITIONED:
-                versions |= {(name, key): part.version(name) for key, part in state.partitions.items()}
+                versions[name] = {key: v[:16] for key, part in state.partitions.items() if (v := part.version(name))}
             elif name in state.whole:
-                versions[name, ""] = digest(state.whole[name])
-        if self._survey.settled():
-            versions[SNAPSHOT.name, ""] = self._survey.snapshots.find().id.rpartition("_")[2]
-        return {entry: version[:16] for entry, version in versions.items() if version}
+                versions[name] = {"": digest(state.whole[name])[:16]}
+        if latest := self._survey.settled():
+            versions[SNAPSHOT.name] = {"": latest.id.rpartition("_")[2]}
+        return versions
 
     def _checks(self, assets: list[str]) -> Iterator[dg.AssetCheckEvaluation]:
         state, latest = self._survey.state, self._survey.settled()
@@ -91,3 +95,10 @@ class Reporter:
                     severity=dg.AssetCheckSeverity.WARN,
                     description=None if finding.passed else markdown.escape(finding.message),
                 )
+
+
+def _tags(version: str, code: int, inputs: Mapping[str, str], pointer: str) -> dict[str, str]:
+    tags = {"data_version": version, "data_version_is_user_provided": "true", "code_version": str(code)}
+    for name, other in inputs.items():
+        tags |= {f"input_data_version/{name}": other[:16], f"input_event_pointer/{name}": pointer}
+    return {f"dagster/{name}": value for name, value in tags.items()}

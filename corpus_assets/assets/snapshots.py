@@ -38,7 +38,7 @@ def describe_snapshot(snapshots: Snapshots, comparison: Comparison | None) -> di
 
 
 def _changes(comparison: Comparison) -> dict[str, Any]:
-    """The first cause as plain links, and all of them as a table."""
+    """Each cause, with links to where it entered."""
     lines = []
     links: dict[str, Any] = {}
     for cause in all_causes(comparison)[:_MOST_CAUSES]:
@@ -47,11 +47,11 @@ def _changes(comparison: Comparison) -> dict[str, Any]:
         keys = [key for key in changed if cause in comparison.causes(asset, key)]
         places = [f"[{markdown.escape(key)}]({_page(asset, key)})" for key in keys[:_MOST_LINKS]]
         more = f" and {len(keys) - _MOST_LINKS} more" if keys[_MOST_LINKS:] else ""
-        lines.append(f"| {markdown.escape(cause.text)} | [{asset}]({_page(asset)}) | {', '.join(places)}{more} |")
+        where = f"[{asset}]({_page(asset)})" + (f" in {', '.join(places)}{more}" if places else "")
+        lines.append(f"{markdown.escape(cause.text)}\\\nentered at {where}")
         if not links and asset in STAGES:
             links = {"entered at": dg.MetadataValue.asset(dg.AssetKey(asset))}
-    table = "\n".join(["| cause | asset | partitions |", "| --- | --- | --- |", *lines])
-    return links | {"what changed": dg.MetadataValue.md(table)} if lines else {}
+    return links | {"what changed": dg.MetadataValue.md("\n\n".join(lines))} if lines else {}
 
 
 def _page(asset: str, key: str = "") -> str:

@@ -30,6 +30,8 @@ COMMANDS = {
     "diff": ("history", "Compare two snapshots"),
     "blame": ("history", "Where a change in a document or a metric entered"),
     "tag": ("history", "Name a snapshot, and keep its release packed"),
+    "export": ("exporting", "Write a release in another trainer's format"),
+    "sample": ("exporting", "Print a training sample as text"),
     "restore": ("upkeep", "Rebuild an old release, byte for byte"),
     "verify": ("upkeep", "Check hashes"),
     "gc": ("upkeep", "Free disk"),

@@ -21,6 +21,7 @@ domains:
 
 mixture:
   weights: {chinese: 0.4, english: 0.3, code: 0.2, maths: 0.1}
-  tokens: 6400
+  tokens: 3200
+  max_epochs: 8
   sequence_length: 64
   validation: 0.05

@@ -1,5 +1,6 @@
 """Pins a tokenizer: fetched from the hub, read from a file, or trained on the corpus."""
 
+import contextlib
 import json
 import logging
 from pathlib import Path
@@ -53,24 +54,29 @@ def pin_tokenizer(*, sample: Sample, settings: TokenizerSettings) -> Output:
 
 
 def _fetched(name: str) -> dict[str, bytes]:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    """From the hub, or from its local cache if the hub cannot be reached."""
+    import huggingface_hub as hub
+    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    files = {}
+    files, failure = {}, None
     for file in ("tokenizer.json", *_CONFIGS):
         try:
-            files[file] = Path(hf_hub_download(name, file)).read_bytes()
-        except Exception as error:  # the hub's client raises from several unrelated families
-            if file == "tokenizer.json":
-                raise CorpusError(
-                    f"The tokenizer `{name}` could not be fetched from the hub: {str(error).strip().splitlines()[0]}\n"
-                    "Check the name and the network, or set `tokenizer` to the path of a tokenizer.json."
-                ) from None
-            if not isinstance(error, RemoteEntryNotFoundError):
-                logging.getLogger(__name__).debug("%s of %s was not fetched: %s", file, name, error)
+            if not failure:  # asked once, since a download retries a dead connection for half a minute
+                hub.get_hf_file_metadata(hub.hf_hub_url(name, file))
+        except Exception as error:  # the client raises from several unrelated families
+            if files and isinstance(error, HfHubHTTPError) and error.response.status_code in (403, 404):
+                continue
+            failure = str(error).strip().splitlines()[0]
+        with contextlib.suppress(LocalEntryNotFoundError, ValueError):
+            files[file] = Path(hub.hf_hub_download(name, file, local_files_only=bool(failure))).read_bytes()
+    if "tokenizer.json" not in files:
+        raise CorpusError(
+            f"The tokenizer `{name}` could not be fetched from the hub: {failure or 'the download failed'}\n"
+            "Check the name and the network, or set `tokenizer` to the path of a tokenizer.json."
+        )
     return files
 
 
