@@ -11,6 +11,7 @@ import pyarrow as pa
 from corpus_assets.engine.build import Build, Targets
 from corpus_assets.engine.survey import Survey
 from corpus_assets.project import Project
+from corpus_assets.recipe.rules import SENSITIVE
 from corpus_assets.stage.compute import Inline
 from corpus_assets.store.state import State
 from corpus_assets.store.tables import read_table
@@ -24,13 +25,13 @@ def write_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
 
 
 def write_recipe(root: Path, profiles: Mapping[str, str], **more: Any) -> None:
-    """A source `data/NAME` for each name, with no rule, so that every document reaches the stage being measured."""
+    """A source `data/NAME` for each name, with only the rules that the gate demands."""
     sources = {name: {"path": f"data/{name}", "license": "own"} for name in profiles}
     domains: dict[str, Any] = {name: {"profile": profile} for name, profile in profiles.items()}
     recipe = {"sources": sources, "domains": domains, **more}
     (root / "corpus.yaml").write_text(json.dumps(recipe))
     for name, domain in Project.open(root).recipe.domains.items():
-        domains[name]["rules"] = dict.fromkeys(domain.rules, False)
+        domains[name]["rules"] = {rule: False for rule in domain.rules if rule not in SENSITIVE}
     (root / "corpus.yaml").write_text(json.dumps(recipe))
 
 

@@ -6,13 +6,14 @@ A unit counts as held if it is there beside one of its neighbours, so a changed 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus_assets.dedup.grams import find, split_units
+from corpus_assets.dedup.grams import all_digits, find, split_units
 from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel, longest
 from corpus_assets.text.words import ngram
 
 GRAM = 5
-COLUMNS = ("row", "target", "size", "missing", "ends", "options", "options_found", "answer_found")
-"""`size` and `missing` count the question's units; `ends` is whether both its start and its end are there."""
+COLUMNS = ("row", "target", "size", "missing", "in_order", "ends", "options", "options_found", "answer_found")
+"""`size` and `missing` count the question's units, and `in_order` its n-grams that are there and are not all digits.
+`ends` is whether both its start and its end are there."""
 _END = 8
 _SLACK = 6
 _SEEN_BITS = 18
@@ -30,7 +31,7 @@ def contained(
     units: Hashes,
     bounds: Offsets,
     parts: Offsets,
-) -> list[tuple[int, int, int, int, int, int, int, int]]:
+) -> list[tuple[int, int, int, int, int, int, int, int, int]]:
     """A row of `COLUMNS` for each place at which a text holds half of a target's question."""
     found = []
     text, starts = np.empty(longest(offsets) + 1, np.uint64), np.empty(longest(offsets) + 1, np.int64)
@@ -60,6 +61,9 @@ def contained(
                 missing = _missing(units, first, end, first, end, seen, stamp)
                 if 2 * missing > size:
                     continue
+                in_order = 0
+                for place in range(first, end - GRAM + 1):
+                    in_order += seen[_slot(units, place, GRAM)] == stamp and not all_digits(units, place, GRAM)
                 edge = min(_END, size // 2)
                 head = _missing(units, first, end, first, first + edge, seen, stamp)
                 tail = _missing(units, first, end, end - edge, end, seen, stamp)
@@ -74,7 +78,7 @@ def contained(
                     options += there and other > part + 1
                     offered += high > low and other > part + 1
                 ends = int(2 * max(head, tail) <= edge)
-                found.append((row, target, size, missing, ends, offered, options, answer))
+                found.append((row, target, size, missing, in_order, ends, offered, options, answer))
     return found
 
 
@@ -85,11 +89,13 @@ def _slot(units: Hashes, at: int, size: int) -> np.uint64:
 
 @kernel
 def _mark(text: Hashes, start: int, stop: int, seen: Window, stamp: int) -> None:
-    """Notes the units of a stretch, alone and in pairs."""
+    """Notes the units of a stretch, alone, in pairs and in n-grams."""
     for at in range(start, stop):
         seen[_slot(text, at, 1)] = stamp
         if at:
             seen[_slot(text, at - 1, 2)] = stamp
+        if at >= GRAM - 1:
+            seen[_slot(text, at - GRAM + 1, GRAM)] = stamp
 
 
 @kernel

@@ -54,12 +54,12 @@ def _matches(shard: Shard, settings: ContaminationSettings) -> pa.Table:
     answer = (found["answer_found"] > 0) & target["telling_answer"]
     # A statute holds the whole of a fill-in question that was made from it, and the answer too.
     own_words = target["asks"] | (not settings.legal)
-    held = (whole & target["alone"] | nearly & answer) & asked & own_words
+    # Figures alone are in any table, in some order.
+    worded = (found["in_order"] >= np.minimum(size // 5, size - 14)) | (missing <= 2)
+    held = (whole & worded & target["alone"] | nearly & answer) & asked & own_words
     held |= nearly & options & (asked | (not settings.legal))
     held &= ~target["quotation"]
-    quoted = (
-        target["alone"] & np.where(target["quotation"], whole, ~whole | ~asked | ~own_words) & (size - missing >= 16)
-    )
+    quoted = target["alone"] & (whole | ~target["quotation"]) & (found["in_order"] >= np.maximum(12, 0.4 * size))
 
     shown = np.flatnonzero(held | quoted)
     share = 1 - missing / size

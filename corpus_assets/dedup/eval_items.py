@@ -1,6 +1,7 @@
 """Reads an evaluation set in its native fields."""
 
 import ast
+import functools
 import re
 import unicodedata
 from collections import Counter
@@ -62,10 +63,11 @@ def unusable(name: str, evals: EvalSet, advice: str) -> CorpusError:
 
 
 def _item(line: int, record: dict[str, Any], evals: EvalSet) -> Item:
-    def values(chosen: Sequence[str], usual: Sequence[str]) -> list[Any]:
-        found = [value for field in chosen or usual if (value := record.get(folded(field))) not in (None, "", [])]
+    def values(chosen: tuple[str, ...], usual: tuple[str, ...]) -> list[Any]:
+        found = [record[field] for field in _present(chosen or usual, fields) if record[field] not in (None, "", [])]
         return found if chosen else found[:1]
 
+    fields = tuple(record)
     asked = values(evals.question, _QUESTIONS)
     if not evals.question and record.get("instruction") in asked:
         asked += values((), ("input",))
@@ -82,6 +84,11 @@ def _item(line: int, record: dict[str, Any], evals: EvalSet) -> Item:
     passage = "\n".join(_texts(values((), _PASSAGES)))
     options = [_LABEL.sub("", option, 1) if _LABEL.match(option) else option for option in options]
     return Item(name, question, tuple(options), _spelled_out(answers[0], options), passage)
+
+
+@functools.lru_cache(maxsize=256)
+def _present(wanted: tuple[str, ...], fields: tuple[str, ...]) -> list[str]:
+    return [field for field in map(folded, wanted) if field in fields]
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -108,6 +115,8 @@ def _unpacked(value: Any) -> Any:
 
 def _inline_options(text: str) -> tuple[str, list[str]]:
     """Parts a question from options that follow it as `A. … B. … C. …`."""
+    if "C" not in text:
+        return text, []
     marks: list[re.Match[str]] = []
     for mark in _LABEL.finditer(text):
         if mark[1] == "A" and len(marks) < 3:

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from corpus_assets.dedup.groups import Numbers
+from corpus_assets.dedup.groups import Flags, Numbers
 from corpus_assets.store.objects import Output, Store
 from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel, utf8
-from corpus_assets.text.characters import CONTROL, KANA, LETTER, class_of, decode, fold
+from corpus_assets.text.characters import CONTROL, DIGIT, KANA, LETTER, class_of, decode, fold
 from corpus_assets.text.words import EMPTY_HASH, absorb, ngram
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -25,7 +25,7 @@ _FILTER_BITS = 16
 
 @kernel
 def split_units(data: Bytes, start: int, end: int, units: Hashes, starts: Offsets) -> int:
-    """Writes the hash of each unit and the byte at which it starts, and returns how many there are."""
+    """Writes each unit's hash (a digit's is its code) and the byte at which it starts, and returns their count."""
     count, state, letters, last, at = 0, EMPTY_HASH, 0, 0, start
     while at <= end:
         code, after = decode(data, at) if at < end else (0x20, at + 1)
@@ -41,7 +41,8 @@ def split_units(data: Bytes, start: int, end: int, units: Hashes, starts: Offset
                 count += 1
             state, letters = EMPTY_HASH, 0
             if kind <= KANA:
-                units[np.uint64(count)], starts[np.uint64(count)] = absorb(EMPTY_HASH, fold(code)), at
+                units[np.uint64(count)] = np.uint64(fold(code)) if kind == DIGIT else absorb(EMPTY_HASH, code)
+                starts[np.uint64(count)] = at
                 count += 1
         at = after
     return count
@@ -61,12 +62,21 @@ def _units(data: Bytes, offsets: Offsets) -> tuple[Hashes, Offsets]:
     return units[: bounds[-1]], bounds
 
 
+@inlined
+def all_digits(units: Hashes, first: int, size: int) -> bool:
+    merged = np.uint64(0)
+    for place in range(first, first + size):
+        merged |= units[np.uint64(place)]
+    return bool(merged < np.uint64(1 << 21))
+
+
 @kernel
-def grams_at(units: Hashes, places: Numbers, size: int) -> Hashes:
-    grams = np.empty(len(places), np.uint64)
+def grams_at(units: Hashes, places: Numbers, size: int) -> tuple[Hashes, Flags]:
+    """The n-grams that start at these places, and which are all digits, as any table of figures may hold."""
+    grams, figures = np.empty(len(places), np.uint64), np.empty(len(places), np.bool_)
     for place in range(len(places)):
-        grams[place] = ngram(units, places[place], size)
-    return grams
+        grams[place], figures[place] = ngram(units, places[place], size), all_digits(units, places[place], size)
+    return grams, figures
 
 
 def filter_of(grams: Hashes) -> Bytes:

@@ -14,16 +14,31 @@ KEYS_PER_TASK = 1 << 23
 
 def repeated(keys: Keys) -> tuple[Numbers, Numbers]:
     """The places of the keys that occur more than once, group by group, and the number of each one's group."""
-    # A key that carries its place in its low bits needs only `sort`, which is several times quicker than `argsort`.
+    packed, low = _packed(keys)
+    places = _settled(keys, (packed[_paired((packed[1:] ^ packed[:-1]) <= low)[: len(keys)]] & low).view(np.int64))
+    whole = keys[places]
+    shared = _paired(whole[1:] == whole[:-1])[: len(places)]
+    return places[shared], firsts(whole[shared]).cumsum() - 1
+
+
+def stable_order(keys: Keys) -> Numbers:
+    packed, low = _packed(keys)
+    return _settled(keys, (packed & low).view(np.int64))
+
+
+def _packed(keys: Keys) -> tuple[Keys, np.uint64]:
+    """Sorted, each with its place in its low bits: `sort` is several times quicker than `argsort`."""
     low = np.uint64((1 << len(keys).bit_length()) - 1)
     packed = keys & ~low
     packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()
-    places = (packed[_paired((packed[1:] ^ packed[:-1]) <= low)[: len(keys)]] & low).view(np.int64)
-    places = places[keys[places].argsort(kind="stable")]  # nearly in order already
+    return packed, low
+
+
+def _settled(keys: Keys, places: Numbers) -> Numbers:
+    """Orders the few keys that differ in their low bits alone."""
     whole = keys[places]
-    shared = _paired(whole[1:] == whole[:-1])[: len(places)]
-    return places[shared], firsts(whole[shared]).cumsum() - 1
+    return places[whole.argsort(kind="stable")] if (whole[1:] < whole[:-1]).any() else places
 
 
 def _paired(equals_next: Flags) -> Flags:

@@ -24,8 +24,8 @@ from corpus_assets.dedup.thresholds import EQUAL, Thresholds
 from corpus_assets.dedup.verify import Verifier
 
 # For each round, the pairs that a bucket may have and the fewest leaders in a huge one. The first round takes out
-# the bulk of any flood of copies; from the third, up to 64 survivors in a bucket are all compared.
-_ROUNDS = ((64, 1), (512, 2), *[(4096, 2)] * 10)
+# the bulk of any flood of copies; after it, up to 64 survivors in a bucket are all compared.
+_ROUNDS = ((256, 1), *[(4096, 2)] * 11)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def build_index(store: Store, lists: Mapping[str, ProtectedWorks]) -> Output:
     for name in np.array(names)[usable == 0]:
         raise CorpusError(f"`protected.{name}` holds no work of {_GRAM} words or more, so nothing would be removed.")
     shortest = np.minimum(np.array([lists[name].min_words for name in names])[lists_of], np.diff(bounds))
-    grams, owners = grams_at(units, ranges(bounds[:-1], counts), _GRAM), np.arange(len(texts)).repeat(counts)
+    grams, owners = grams_at(units, ranges(bounds[:-1], counts), _GRAM)[0], np.arange(len(texts)).repeat(counts)
     order = np.lexsort((shortest[owners], grams))
     order = order[firsts(grams[order])]
     arrays: Arrays = {"grams": grams[order], "bits": filter_of(grams), "owners": owners[order].astype(np.int32)}

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ import pyarrow as pa
 from corpus_assets.dedup.containment import GRAM
 from corpus_assets.dedup.eval_items import Item, read_items, unusable
 from corpus_assets.dedup.grams import Arrays, filter_of, grams_at, put_arrays, units_of
-from corpus_assets.dedup.groups import Numbers, firsts, ranges, runs
+from corpus_assets.dedup.groups import Numbers, firsts, ranges, runs, stable_order
 from corpus_assets.recipe.dedup import EvalSet
 from corpus_assets.store.objects import Output, Store
 from corpus_assets.store.tables import put_table
@@ -24,6 +25,8 @@ _HALF_WORDS = re.compile(r"[\d\u3040-\u30ff\u3400-\u9fff]+")
 _POINTS_AT_OPTIONS = re.compile(r"下列|以下|下面|下述|following|of these", re.IGNORECASE)
 _ASKS = re.compile(r"[?？]|下列|以下|下面|下述|哪|什么|什麼|如何|是否|请问|following|which", re.IGNORECASE)
 _CODE = re.compile(r"^\s*(?:def|class|function|func|fn|const|public|#include|import) ", re.MULTILINE)
+_JOINING = re.compile(r"(?<=[A-Za-z])[^\w\s]+(?=[A-Za-z])")
+_PUNCTUATION = re.compile(r"[^\w\s]+")
 _QUOTATION = re.compile(r'[“「『"]([^“”「」『』"]{20,})[”」』"]')
 # Sizes in units.
 _LONG = 20
@@ -36,11 +39,12 @@ _CROWD = 32
 class _Target:
     eval: str
     item: Item
+    number: int
+    """The item's place among all."""
+    texts: tuple[str, ...]
+    """The question, the answer and the options."""
     quotation: bool
-
-    @property
-    def texts(self) -> tuple[str, ...]:
-        return (self.item.question, self.item.answer[:_ANSWER_CHARACTERS], *self.item.options)
+    code: bool
 
 
 @dataclass(frozen=True)
@@ -55,22 +59,25 @@ class _Probe:
 
 def build_index(store: Store, evals: Mapping[str, EvalSet]) -> Output:
     items = {name: read_items(name, evals[name]) for name in sorted(evals)}
-    targets = [target for name in items for item in items[name] for target in _targets(name, item)]
+    named = [(name, item) for name in items for item in items[name]]
+    targets = [target for number, (name, item) in enumerate(named) for target in _targets(name, item, number)]
     units, bounds = units_of([text for target in targets for text in target.texts])
     parts = np.cumsum([0, *(len(target.texts) for target in targets)])
-    sizes = [own.tolist() for own in np.split(np.diff(bounds), parts[1:-1])]
+    sizes = [lengths[start:end] for lengths in [np.diff(bounds).tolist()] for start, end in pairwise(parts.tolist())]
     wording = [
         (target.eval, units[bounds[at] : bounds[at + 1]].tobytes()) for target, at in zip(targets, parts, strict=False)
     ]
-    askings = Counter(asked for asked, _ in {*zip(wording, (target.texts[1:] for target in targets), strict=True)})
+    askings = Counter(
+        asked for asked, _ in {*zip(wording, ((t.item.answer, t.item.options) for t in targets), strict=True)}
+    )
     # A question that comes with three different sets of options or answers is a stock one.
-    stock = [askings[asked] > 2 for asked in wording]
+    stock = [askings[asked] > 2 and not target.quotation for asked, target in zip(wording, targets, strict=True)]
     alone = [not common and _distinctive(t, own[0]) for t, own, common in zip(targets, sizes, stock, strict=True)]
     probes = [
         probe for place, target in enumerate(targets) for probe in _probes(place, target, sizes[place], alone[place])
     ]
-    sought = {probe.target for probe in probes}
-    usable = Counter(targets[place].eval for place in sought if not targets[place].quotation)
+    sought = {targets[probe.target].number for probe in probes if not targets[probe.target].quotation}
+    usable = Counter(named[number][0] for number in sought)
     for name in items:
         if not usable[name]:
             advice = f"Its questions are too short to recognise: name `evals.{name}.options` or `evals.{name}.answer`."
@@ -79,10 +86,10 @@ def build_index(store: Store, evals: Mapping[str, EvalSet]) -> Output:
         "eval": [target.eval for target in targets],
         "item": [target.item.name for target in targets],
         "quotation": [target.quotation for target in targets],
-        "number": np.cumsum([not target.quotation for target in targets]),
+        "number": [target.number for target in targets],
         "alone": alone,
-        "code": [bool(_CODE.search(target.item.question)) for target in targets],
-        "asks": [not target.item.options or bool(_ASKS.search(target.item.question)) for target in targets],
+        "code": [target.code for target in targets],
+        "asks": [not target.item.options or bool(_ASKS.search(target.texts[0])) for target in targets],
         # "All of the above" after a stock question could belong to any item.
         "telling_answer": [
             own[1] >= (GRAM if common or target.item.options else 1)
@@ -94,16 +101,22 @@ def build_index(store: Store, evals: Mapping[str, EvalSet]) -> Output:
     return Output({**files, "targets": put_table(store, pa.table(facts))}, {"evals": counts})
 
 
-def _targets(name: str, item: Item) -> Iterator[_Target]:
-    yield _Target(name, item, False)
-    for text in dict.fromkeys((item.passage, item.answer, *item.options, *_QUOTATION.findall(item.question))):
-        if len(text) >= _LONG and not _CODE.search(item.question):
-            yield _Target(name, Item(item.name, text, (), "", ""), True)
+def _targets(name: str, item: Item, number: int) -> Iterator[_Target]:
+    rest, code = (item.answer[:_ANSWER_CHARACTERS], *item.options), bool(_CODE.search(item.question))
+    yield _Target(name, item, number, (item.question, *rest), False, code)
+    # Stripping punctuation runs words together, as in `Ben's` and `f(x)`, so that form is looked for too.
+    if _JOINING.search(item.question):
+        yield _Target(name, item, number, (_PUNCTUATION.sub("", item.question), *rest), False, code)
+    # A worked solution is the item's own text, and quotes nothing.
+    answer = "" if "=" in item.answer or "\\" in item.answer else item.answer
+    for text in dict.fromkeys((item.passage, answer, *item.options, *_QUOTATION.findall(item.question))):
+        if len(text) >= _LONG and not code:
+            yield _Target(name, item, number, (text, ""), True, False)
 
 
 def _distinctive(target: _Target, size: int) -> bool:
     """Whether the question counts without its options or answer. A Han character or a digit is half a word."""
-    question = target.item.question
+    question = target.texts[0]
     if size >= 2 * _LONG or target.quotation:
         return size >= _LONG
     words = size - sum(map(len, _HALF_WORDS.findall(question))) / 2
@@ -135,8 +148,9 @@ def _postings(probes: list[_Probe]) -> Arrays:
     counts = np.maximum(np.diff(bounds) - GRAM + 1, 0)
     places = ranges(bounds[:-1], counts)
     owners: Numbers = np.arange(len(probes)).repeat([len(probe.texts) for probe in probes]).repeat(counts)
-    grams = grams_at(units, places, GRAM)
-    order = grams.argsort(kind="stable")
+    grams, figures = grams_at(units, places, GRAM)
+    order = np.flatnonzero(~figures | (np.bincount(owners, ~figures, len(probes)) == 0)[owners])
+    order = order[stable_order(grams[order])]
     order = order[firsts(grams[order]) | firsts(owners[order])]
     crowds = runs(firsts(grams[order]).cumsum())[1]
     rarest = np.full(len(probes), len(grams))

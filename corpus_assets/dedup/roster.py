@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from corpus_assets.dedup.dropped import gather_dropped
+from corpus_assets.dedup.dropped import dropped_ids
 from corpus_assets.dedup.groups import Flags, Keys, Numbers, firsts
 from corpus_assets.dedup.permutations import SHINGLE
 from corpus_assets.dedup.stages import DuplicateSettings
@@ -47,10 +48,10 @@ class Roster:
 
     @classmethod
     def read(cls, corpus: Corpus, settings: DuplicateSettings) -> Roster:
-        with corpus.database() as db:
-            gather_dropped(db, besides="eligible")
-            dropped = db.sql("SELECT doc_id FROM dropped").to_arrow_table()["doc_id"].combine_chunks()
-            rated = "quality" in db.table("eligible").columns
+        dropped = dropped_ids(corpus)
+        rated = (
+            "quality" in pq.read_schema(corpus.store.path(corpus.shards[0].outputs["eligible"].files["table"])).names
+        )
         sizes = [shard.outputs["signatures"].stats["documents"] for shard in corpus.shards]
         bounds = np.cumsum([0, *sizes])
         count = int(bounds[-1])
@@ -61,7 +62,7 @@ class Roster:
             if start == end:
                 continue
             table = shard.table("signatures", "exact_id", "words", "conversation", "written")
-            ids += table["doc_id"].chunks
+            ids += table["doc_id"].cast(pa.large_string()).chunks
             content[start:end] = _numbers(table["exact_id"].combine_chunks(), 2)
             words[start:end] = table["words"].to_numpy()
             conversation[start:end] = table["conversation"].to_numpy()
@@ -71,10 +72,10 @@ class Roster:
             if rated:
                 scores = column(shard, "eligible", "quality").filter(column(shard, "eligible", "drop_reason").is_null())
                 quality[start:end] = np.rint(scores.fill_null(1).to_numpy() * 10)
-        doc_ids = pa.chunked_array(ids, pa.string()).cast(pa.large_string()).combine_chunks()
+        doc_ids = pa.chunked_array(ids, pa.large_string()).combine_chunks()
         live = np.ones(count, bool)
         if len(dropped):
-            live = ~pc.is_in(doc_ids, dropped.cast(doc_ids.type)).to_numpy(zero_copy_only=False)
+            live = ~pc.is_in(doc_ids, dropped).to_numpy(zero_copy_only=False)
         shard_of = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
         facts = (doc_ids, content, words, conversation, written, quality, member, live)
         return cls(corpus, settings, bounds, shard_of, *facts)

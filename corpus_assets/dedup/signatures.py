@@ -39,7 +39,6 @@ def sign(*, shard: Shard, settings: SignatureSettings) -> pa.Table:
     )
 
 
-@kernel
 def minhash(
     data: Bytes, offsets: Offsets, permutations: NDArray[np.uint32], code: bool
 ) -> tuple[NDArray[np.uint32], Offsets, Hashes, Offsets]:
@@ -48,33 +47,46 @@ def minhash(
     A signature is what datasketch's `affine32` scheme gives for the upper halves of the shingle hashes. A paragraph
     is a line: the hash of its words, with their count in the low bits.
     """
+    breaks = np.flatnonzero(data[offsets[0] : offsets[0 if code else -1]] == 0x0A) + offsets[0]
+    return _minhash(data, offsets, np.append(breaks, offsets[-1]), permutations, code)
+
+
+@kernel
+def _minhash(
+    data: Bytes, offsets: Offsets, breaks: Offsets, permutations: NDArray[np.uint32], code: bool
+) -> tuple[NDArray[np.uint32], Offsets, Hashes, Offsets]:
     signatures = np.empty((len(offsets) - 1, SIZE), np.uint32)
     counts, bounds = np.empty(len(signatures), np.int64), np.zeros(len(offsets), np.int64)
-    hashes = np.empty(longest(offsets) + 1, np.uint64)
-    paragraphs, found = np.empty((offsets[-1] - offsets[0]) // 2 + len(offsets), np.uint64), 0
+    hashes, values = np.empty(longest(offsets) + 1, np.uint64), np.empty(longest(offsets) + 4, np.uint32)
+    paragraphs, found, line = np.empty(len(breaks) + len(offsets), np.uint64), 0, 0
     times, plus, lowest = permutations[0].copy(), permutations[1].copy(), np.empty(SIZE, np.uint32)
     for row in range(len(signatures)):
         start, end = offsets[row], offsets[row + 1]
         count = split_code(data, start, end, hashes) if code else 0
         while start < end and not code:
-            stop = start
-            while stop < end and data[np.uint64(stop)] != 0x0A:
-                stop += 1
+            stop = min(breaks[line], end)
+            line += stop < end
             size = split_words(data, start, stop, hashes[count:]) if stop > start else 0
             if size:
                 paragraphs[found] = ngram(hashes, count, size) & ~LENGTH_MASK | min(np.uint64(size), LENGTH_MASK)
                 found += 1
             start, count = stop + 1, count + size
         counts[row], bounds[row + 1] = count, found
-        for slot in range(len(lowest)):
-            lowest[slot] = 0xFFFFFFFF
-        for place in range(shingle(hashes, count)):
+        count = shingle(hashes, count)
+        for place in range(count):
             value = np.uint32(hashes[place] >> np.uint64(32))
             value = np.uint32((value ^ value >> np.uint32(16)) * np.uint32(0x85EBCA6B))
             value = np.uint32((value ^ value >> np.uint32(13)) * np.uint32(0xC2B2AE35))
-            value = np.uint32(value ^ value >> np.uint32(16))
+            values[place] = value ^ value >> np.uint32(16)
+        values[count] = values[count + 1] = values[count + 2] = values[0]
+        for slot in range(len(lowest)):
+            lowest[slot] = 0xFFFFFFFF
+        for place in range(0, count, 4):  # four at a time, which saves three quarters of the loads and stores
+            a, b, c, d = values[place], values[place + 1], values[place + 2], values[place + 3]
             for slot in range(len(lowest)):
-                lowest[slot] = min(lowest[slot], np.uint32(times[slot] * value + plus[slot]))
+                by, more = times[slot], plus[slot]
+                least = min(np.uint32(by * a + more), np.uint32(by * b + more))
+                lowest[slot] = min(lowest[slot], least, np.uint32(by * c + more), np.uint32(by * d + more))
         for slot in range(len(lowest)):
             signatures[row, slot] = lowest[slot]
     return signatures, counts, paragraphs[:found], bounds

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from corpus_assets.dedup.groups import KEYS_PER_TASK, Flags, Keys, Numbers, firsts, repeated
@@ -83,7 +82,7 @@ def _shared_paragraphs(roster: Roster, among: Flags) -> tuple[Numbers, Numbers, 
     tables = [(output.files["table"], int(start)) for output, start in zip(signed, roster.bounds, strict=False)]
     tables = [table for table, output in zip(tables, signed, strict=True) if output.stats["paragraph_count"]]
     total = sum(output.stats["paragraph_count"] for output in signed)
-    parts = -(-total // (4 * KEYS_PER_TASK))
+    parts = -(-total // (2 * KEYS_PER_TASK))
     tasks = [(corpus.store, tables, np.packbits(among), part, parts) for part in range(parts)]
     found = [(np.empty(0, np.int64), np.empty(0, np.uint64))]
     found += corpus.compute.map(_shared, tasks, label="paragraphs", sizes=[total // 4 for _ in tasks])
@@ -97,13 +96,15 @@ def _shared(task: tuple[Store, list[tuple[str, int]], NDArray[np.uint8], int, in
     owners, hashes = [], []
     for name, start in tables:
         lists = read_table(store, name, ["paragraphs"])["paragraphs"].combine_chunks()
-        owner, own = pc.list_parent_indices(lists).to_numpy() + start, lists.flatten().to_numpy()
-        wanted = among[owner] & ((own >> np.uint64(32)) * np.uint64(parts) >> np.uint64(32) == part)
-        owners.append(owner[wanted].astype(np.int32))
+        own, counts = lists.flatten().to_numpy(), np.diff(lists.offsets.to_numpy())
+        wanted = among[start : start + len(lists)].repeat(counts)
+        if parts > 1:
+            wanted &= (own >> np.uint64(32)) * np.uint64(parts) >> np.uint64(32) == part
+        owners.append(np.arange(start, start + len(lists), dtype=np.int32).repeat(counts)[wanted])
         hashes.append(own[wanted])
     documents, keys = np.concatenate(owners), np.concatenate(hashes)
     del owners, hashes
     places, groups = repeated(keys)
-    documents = documents[places].astype(np.int64)
-    several = np.bincount(groups, firsts(documents) & ~firsts(groups))[groups] > 0
-    return documents[several], keys[places[several]]
+    documents, starts = documents[places], firsts(groups)
+    several = (documents[starts] != documents[np.roll(starts, -1)])[groups]  # a group's first and last differ
+    return documents[several].astype(np.int64), keys[places[several]]

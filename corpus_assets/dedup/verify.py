@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from corpus_assets.dedup.groups import Keys, Numbers, Scores, distinct, firsts, look_up
+from corpus_assets.dedup.groups import Keys, Numbers, Scores, distinct, firsts, look_up, stable_order
 from corpus_assets.dedup.permutations import SIZE
 from corpus_assets.dedup.roster import Roster, column
 from corpus_assets.dedup.stages import DUPLICATES, SIGNATURES
@@ -48,7 +48,7 @@ class Verifier:
         """The Jaccard similarity of each pair, or 0 where the signatures rule the pair out."""
         one, other = self._identities(first), self._identities(second)
         keys = np.minimum(one, other) * _ODD + np.maximum(one, other)
-        order = keys.argsort()
+        order = stable_order(keys)
         places, known = look_up(self._known, keys[order])
         values = np.zeros(len(keys))
         values[order[known]] = self._values[places[known]]

@@ -60,6 +60,7 @@ def test_items_are_found_however_they_are_written_and_only_contamination_and_wha
         "wide": "".join(chr(ord(own) + 0xFEE0) if own != " " else "　" for own in PROBLEM),
         "edited": PROBLEM.replace("baker", "grocer").replace("keeps", "saves").replace("the school", "a village"),
         "code": PROMPT.replace("    ", "\t").replace('"""', "'''"),
+        "run together": "if fx is yz and gx is fyz what is gfx",
         "short with answer": "Q: Who founded Elmwick? A: Marta Quill of Brent.",
     }
     clean = {
@@ -69,14 +70,17 @@ def test_items_are_found_however_they_are_written_and_only_contamination_and_wha
     }
     deliver(shop, "web", {name: buried(passage) for name, passage in (leaks | clean).items()})
     shop.build()
+    formula = {"problem": "If $f(x)$ is $y+z$ and $g(x)$ is $f(y-z)$, what is $g(f(x))$?"}
     short = {"question": "Who founded Elmwick?", "answer": "Marta Quill of Brent"}
-    name_evals(shop, sums=[{"question": PROBLEM, "answer": "705"}, short], code=[{"task_id": "t/1", "prompt": PROMPT}])
+    name_evals(
+        shop, sums=[{"question": PROBLEM, "answer": "705"}, short, formula], code=[{"task_id": "t/1", "prompt": PROMPT}]
+    )
     assert all("eval_index" in upstream(name) for name in shop.build() if name in STAGES and name != "snapshot")
     assert shop.fates() == dict.fromkeys(leaks, "contaminated") | dict.fromkeys(clean)
     assert verdicts(shop)["code"] == ("t/1", "contaminated")
     assert finding(shop, "eval_overlap").evidence == [
         {"eval": "code", "source": "web", "items_found": 1, "contaminated": 1, "quoted": 0},
-        {"eval": "sums", "source": "web", "items_found": 2, "contaminated": 5, "quoted": 0},
+        {"eval": "sums", "source": "web", "items_found": 3, "contaminated": 6, "quoted": 0},
     ]
     name_evals(shop, sums=[short])
     shop.build()
@@ -98,7 +102,6 @@ def test_a_stock_question_counts_only_with_its_options_and_a_quoted_statute_is_r
     deliver(shop, "web", {name: buried(passage, han) for name, passage in (leaks | clean).items()})
     laws = {"statute": f"第九条 {STATUTE}。", "fine": EXAM[3]["question"].replace("____", "二百元。")}
     deliver(shop, "law", {name: buried(passage, han) for name, passage in laws.items()}, profile="legal")
-    shop.set("domains.law.rules", dict.fromkeys(shop.project.recipe.domains["law"].rules, False))
     name_evals(shop, exam=EXAM)
     shop.build()
     assert shop.fates() == dict.fromkeys(leaks, "contaminated") | dict.fromkeys(clean | laws)

@@ -126,7 +126,6 @@ def test_statutes_that_differ_in_one_word_both_stay_and_their_reprint_goes(shop)
     should, must = (f"{han(1, 500)}{word}{han(2, 500)}" for word in ("应当", "必须"))
     deliver(shop, "law", {"should": should, "must": must}, "2026-01-01.jsonl", profile="legal")
     deliver(shop, "law", {"copy": must}, "2026-01-02.jsonl")
-    shop.set("domains.law.rules", dict.fromkeys(shop.project.recipe.domains["law"].rules, False))
     deliver(shop, "web", {"reprint": f"转载{must}"}, "2020-01-01.jsonl")
     shop.build()
     assert {name: fate[:2] for name, fate in removals(shop).items()} == {
@@ -145,7 +144,6 @@ def test_reindenting_code_hides_nothing_and_its_operators_count(shop):
     deliver(shop, "code", {"spaces": source}, "2026-01-01.jsonl", profile="code")
     others = {"tabs": source.replace("    ", "\t").replace(" + ", "+"), "minus": source.replace("+", "-")}
     deliver(shop, "code", others, "2026-01-02.jsonl")
-    shop.set("domains.code.rules", dict.fromkeys(shop.project.recipe.domains["code"].rules, False))
     shop.build()
     assert removals(shop) == {"tabs": ("near_duplicate", "spaces", 1)}
 

@@ -4,6 +4,7 @@ import random
 import re
 
 from corpus_assets.engine.graph import STAGES
+from corpus_assets.recipe.rules import RULES, SENSITIVE
 from corpus_assets.store.snapshots import Snapshots
 
 _HAN = "\u4e00-\u9fff"
@@ -45,6 +46,8 @@ def deliver(shop, source, documents, file="part.jsonl", **domain):
     """Named texts or records, in a domain of their own with no rule."""
     records = [{"id": name, **(own if isinstance(own, dict) else {"text": own})} for name, own in documents.items()]
     shop.deliver(source, records, file)
+    if "profile" in domain:
+        domain["rules"] = {rule: False for rule in RULES if rule not in SENSITIVE}
     shop.set(f"domains.{source}", {"profile": "none"} | shop.recipe.get("domains", {}).get(source, {}) | domain)
 
 
