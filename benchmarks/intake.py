@@ -19,17 +19,17 @@ from corpus_assets.engine.intake import run_intake
 from corpus_assets.engine.survey import Survey
 from corpus_assets.project import Project
 from corpus_assets.resources.pool import Pool
+from corpus_assets.stage.compute import Inline
 
 
-def read(root: Path, workers: int) -> int:
-    """Hashes, copies and extracts a project's files, and returns how many documents they hold."""
+def read(root: Path, workers: int, stages: tuple[str, ...] = ("raw", "extracted")) -> Survey:
     survey = Survey(Project.open(root))
     partitions = list(survey.partitions.values())
     with Pool(workers) as pool:
         pool.prepare(["corpus_assets.intake.extract"])
-        if failed := run_intake(survey.project, survey.prints, pool, partitions, ("raw", "extracted")):
+        if failed := run_intake(survey.project, survey.prints, pool, partitions, stages):
             sys.exit(str(failed))
-    return sum(shard.outputs["extracted"].stats["documents"] for part in partitions for shard in part.shards)
+    return survey
 
 
 def project(root: Path, **keys: str) -> Path:
@@ -38,12 +38,17 @@ def project(root: Path, **keys: str) -> Path:
     return root / "data"
 
 
-def speed(ending: str, content: bytes, size: int, **keys: str) -> float:
+def speed(ending: str, content: bytes, size: int, **keys: str) -> tuple[float, float]:
+    """Of `extracted`, which parses, normalises, tells languages and stores; and with the hash and raw copy too."""
     with tempfile.TemporaryDirectory() as folder:
         (project(Path(folder), **keys) / f"part.{ending}").write_bytes(content)
         started = time.process_time()
-        read(Path(folder), 1)
-        return size / 1e6 / (time.process_time() - started)
+        survey = read(Path(folder), 1, ("raw",))
+        copied = time.process_time()
+        run_intake(survey.project, survey.prints, Inline(), list(survey.partitions.values()), ("extracted",))
+        ended = time.process_time()
+        assert any(partition.shards for partition in survey.partitions.values())
+        return size / 1e6 / (ended - copied), size / 1e6 / (ended - started)
 
 
 def take(documents: Records, size: int) -> tuple[Records, int]:
@@ -56,13 +61,13 @@ def take(documents: Records, size: int) -> tuple[Records, int]:
 
 
 def formats(data: Path, documents: Records, large: int) -> None:
-    row("Format", "1 MB, MB/CPU-s", f"{large >> 20} MB, MB/CPU-s")
-    row(*["---"] * 3)
+    row("Format", "1 MB, MB/CPU-s", "with the raw copy", f"{large >> 20} MB, MB/CPU-s", "with the raw copy")
+    row(*["---"] * 5)
     lines = {"txt": lambda part: "".join(" ".join(entry["text"].split()) + "\n" for entry in part).encode()}
     for ending, write in (WRITERS | lines).items():
         cases = [(write(part), size) for part, size in (take(documents, size) for size in (1 << 20, large))]
         speed(ending, *cases[0], split="line")  # loads what the format needs
-        row(ending, *(speed(ending, *case, split="line") for case in cases))
+        row(ending, *(figure for case in cases for figure in speed(ending, *case, split="line")))
     pages = [{"text": markup} for found in labelled_pages(data).values() for markup, _ in found]
     packers = {
         "tar": lambda part: tarred({f"{place}.html": page["text"].encode() for place, page in enumerate(part)}),
@@ -71,7 +76,7 @@ def formats(data: Path, documents: Records, large: int) -> None:
     for ending, pack in packers.items():
         cases = [(pack(part), size) for part, size in (take(pages, size) for size in (1 << 20, large))]
         speed(ending, *cases[0])
-        row(f"HTML in {ending} (MB of markup)", *(speed(ending, *case) for case in cases))
+        row(f"HTML in {ending} (MB of markup)", *(figure for case in cases for figure in speed(ending, *case)))
 
 
 def scale(documents: Records, files: int, size: int) -> None:

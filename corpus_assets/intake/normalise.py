@@ -57,8 +57,9 @@ def _unsettled(data: Bytes, offsets: Offsets) -> NDArray[np.bool_]:
     for row in range(len(found)):
         text = data[offsets[row] : offsets[row + 1]]
         odd = np.uint8(0)
-        for at in range(len(text) - 2):
-            odd |= np.uint8(_may_change(text[at], text[at + 1], text[at + 2]))
+        second, third = text[1:], text[2:]
+        for at in range(len(third)):
+            odd |= np.uint8(_may_change(text[at], second[at], third[at]))
         for at in range(max(0, len(text) - 2), len(text)):
             odd |= np.uint8(_may_change(text[at], text[len(text) - 1], np.uint8(0)))
         found[row] = odd != 0

@@ -7,13 +7,16 @@ the tree as marked paragraphs. No rule here is about one site: the names are tho
 import functools
 import logging
 import re
+import warnings
 from dataclasses import dataclass
 
-import trafilatura
 from lxml import etree, html
-from trafilatura.settings import Extractor
 
 from corpus_assets.intake.markup import Element, code_of, flat, replace, table_of, write_formulas, write_scripts
+
+with warnings.catch_warnings(action="ignore"):  # about proxies for its downloader, which is never used
+    import trafilatura
+    from trafilatura.settings import Extractor
 
 MAX_PAGE = 16 << 20
 MAX_ELEMENTS = 50_000
@@ -105,6 +108,7 @@ def _main_text(root: Element) -> str:
     _drop_furniture(root)
     write_scripts(root)
     written = _stand_ins(root)
+    etree.strip_attributes(root, "colspan", "rowspan")  # the tables that are left only lay the page out
     # trafilatura takes some names for furniture, and would cut a sentence short at a word that bears one.
     for paragraph in root.iter("p"):
         if (paragraph.text or "").strip():

@@ -1,5 +1,6 @@
 """Web pages, alone or in WARC and WET files."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,6 +9,7 @@ from corpus_assets.intake.pages import MAX_PAGE, Unfit, read_page
 from corpus_assets.intake.records import MAX_RECORD, TOO_LARGE, Batch, File, Record, Records, Unreadable, rejected
 from corpus_assets.recipe.reading import Reading
 
+logging.getLogger("warcio").setLevel(logging.CRITICAL)  # its messages quote addresses
 _LARGE_PAGE = Unreadable(f"over the limit of {MAX_PAGE >> 20} MB a page", damaged=False)
 
 
@@ -24,6 +26,7 @@ def read_warc(file: File) -> Iterator[Batch]:
     from warcio.statusandheaders import StatusAndHeadersParserException
 
     reading = file.reading
+    converted = reading.model_copy(update={"encoding": reading.encoding or "utf-8"})
     try:
         for number, entry in enumerate(WARCIterator(file.content), 1):
             head, http = entry.rec_headers, entry.http_headers
@@ -43,7 +46,9 @@ def read_warc(file: File) -> Iterator[Batch]:
                 else:
                     parse, limit = (_page, MAX_PAGE) if "html" in kind else (_plain, MAX_RECORD)
                     data = entry.content_stream().read(limit + 1)
-                    yield Batch(file.path, len(data), partial(parse, data, number, known, reading))
+                    # The text of a WET file is UTF-8 by its standard.
+                    how = converted if entry.rec_type == "conversion" else reading
+                    yield Batch(file.path, len(data), partial(parse, data, number, known, how))
             while entry.raw_stream.read(1 << 16):
                 pass
             if entry.raw_stream.limit:
