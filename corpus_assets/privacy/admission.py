@@ -1,4 +1,4 @@
-"""Decides, without reading text, which documents may not be released: too much personal data, or the wrong licence."""
+"""Decides which documents may not be released. It reads no text unless something is taken down."""
 
 from typing import Any
 
@@ -14,7 +14,10 @@ _USUAL_FIELDS = ("license", "licence", "licenses")
 
 
 def admit(*, shard: Shard, settings: AdmissionSettings) -> pa.Table:
-    """`record_license` is the record's own licence, where it has one that allows the project's use."""
+    """`record_license` is the record's own licence, where it has one that allows the project's use.
+
+    `takedown` only marks a document. It is dropped after dedup, so that its whole cluster can go with it.
+    """
     records = shard.table("extracted", "meta")
     licences = _record_licences(records["meta"], settings.field)
     named = pc.unique(licences).drop_null().to_pylist()
@@ -23,9 +26,21 @@ def admit(*, shard: Shard, settings: AdmissionSettings) -> pa.Table:
     unlicensed = pc.invert(passes if settings.per_record else pc.or_(passes, pc.is_null(licences)))
     dense = pc.is_in(records["doc_id"], _dense(shard, settings))
     reasons = pc.case_when(pc.make_struct(unlicensed, dense, field_names=["a", "b"]), "unlicensed", "personal_data")
-    return pa.table(
-        {"doc_id": records["doc_id"], "drop_reason": reasons, "record_license": pc.if_else(passes, licences, None)}
-    )
+    marks = {
+        "record_license": pc.if_else(passes, licences, None),
+        "takedown": _takedowns(shard, settings, len(records)),
+    }
+    return pa.table({"doc_id": records["doc_id"], "drop_reason": reasons, **marks})
+
+
+def _takedowns(shard: Shard, settings: AdmissionSettings, count: int) -> pa.Array:
+    if not settings.takedowns.any:
+        return pa.nulls(count, pa.string())
+    from corpus_assets.privacy.listed import COLUMNS, find_listed, read_prints
+
+    prints = read_prints(shard.store, shard.outputs["takedown_prints"])
+    found = find_listed(shard.table("extracted", *COLUMNS, "text"), settings.takedowns, prints)
+    return pa.array(map(found.get, range(count)), pa.string())
 
 
 def _dense(shard: Shard, settings: AdmissionSettings) -> pa.Array:

@@ -53,6 +53,14 @@ def require_releasable(project: Project, snapshot: Snapshot) -> None:
     records = [judge_licence(terms, name, licence) for name, row in held.items() for licence in row["record_licenses"]]
     verdicts = [*judge_recipe(terms, dt.date.today()), *waived(terms, records)]
     _require_passed(project, verdicts, f"The compliance gate does not let {snapshot.id} leave.")
+    if project.recipe.takedowns.any and then["takedowns"] != now["takedowns"]:
+        from corpus_assets.privacy.holdings import Holdings
+
+        if released := Holdings(project.store, project.recipe.takedowns).of(snapshot).released:
+            raise CorpusError(
+                f"{project.lines.at('takedowns')}: {snapshot.id} holds {len(released):,} documents that are taken down, "
+                "so it may not leave. Run `corpus build` for a release without them."
+            )
 
 
 def _undertakings(recipe: Any) -> Undertakings:

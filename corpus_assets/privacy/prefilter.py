@@ -54,9 +54,9 @@ _DIGIT, _SEPARATOR = 1, 2
 
 def find_windows(data: Bytes, offsets: Offsets, triggers: tuple[Trigger, ...]) -> dict[Trigger, Ranges]:
     """For each trigger that fires, the row, first byte and end of its windows. Windows that touch are joined."""
-    ordered, *tables = _compiled(triggers)
+    ordered, moves, fires, limits, classes = _compiled(triggers)
     found = np.empty((int(offsets[-1] - offsets[0]) // 256 + 64, 4), np.int64)
-    while (count := _scan(data, offsets, *tables, found)) < 0:  # type: ignore[call-arg]
+    while (count := _scan(data, offsets, moves, fires, limits, classes, found)) < 0:
         found = np.empty((8 * len(found), 4), np.int64)
     found = found[:count]
     return {ordered[place]: found[found[:, 0] == place, 1:] for place in np.unique(found[:, 0])}

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from corpus_assets.privacy.checks import AGREEMENTS, DRIFT, TAKEDOWNS_MATCH
 from corpus_assets.privacy.gate import require_compliance
 from corpus_assets.privacy.items import Undertakings
 from corpus_assets.privacy.licences import PER_RECORD
+from corpus_assets.recipe.compliance import Takedowns
 from corpus_assets.recipe.pii import Recogniser
-from corpus_assets.stage.declare import CorpusStage, ShardStage, key
+from corpus_assets.stage.declare import CorpusStage, PinStage, ShardStage, key
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,12 @@ class MaskSettings:
 
 
 @dataclass(frozen=True)
-class AdmissionSettings:
+class TakedownSettings:
+    takedowns: Takedowns = key("takedowns")
+
+
+@dataclass(frozen=True)
+class AdmissionSettings(TakedownSettings):
     dense_count: int = key("domains.{domain}.pii.dense_count")
     dense_share: float | bool = key("domains.{domain}.pii.dense_share")
     use: str = key("use")
@@ -38,7 +45,7 @@ MASKED = ShardStage(
     inputs=("extracted", "text", "eligible"),
     settings=MaskSettings,
     gate="eligible",
-    counted=("masks",),
+    counted=("masks", "placeholders", "review"),
 )
 EXCERPTS = ShardStage(
     name="excerpts",
@@ -48,16 +55,41 @@ EXCERPTS = ShardStage(
     inputs=("extracted",),
     settings=MaskSettings,
 )
+TAKEDOWN_PRINTS = PinStage(
+    name="takedown_prints",
+    layer="cleaned",
+    about="Hashes of what the taken-down documents said, pinned so that their copies stay out of later deliveries.",
+    run="privacy.takedowns:pin_prints",
+    settings=TakedownSettings,
+    sampled=lambda settings: settings.takedowns.any,
+)
 ADMITTED = ShardStage(
     name="admitted",
     layer="cleaned",
-    about="Drops the documents that are dense with personal data, and the records whose own licence forbids this use.",
+    about="Drops what is dense with personal data or has the wrong licence of its own, and marks what is taken down.",
     run="privacy.admission:admit",
-    inputs=("extracted", "masked"),
+    inputs=("extracted", "masked", "takedown_prints"),
     feeds=("duplicates", "selection"),
     settings=AdmissionSettings,
     counted=("drop_reason",),
     reads_text=False,
+)
+TAKEDOWNS = CorpusStage(
+    name="takedowns",
+    layer="cleaned",
+    about="The documents that the recipe takes down, with all their duplicates.",
+    run="privacy.takedowns:take_down",
+    inputs=("admitted", "duplicates", "takedown_prints"),
+    feeds=("selection",),
+    checks=(TAKEDOWNS_MATCH,),
+)
+PRIVACY_REVIEW = CorpusStage(
+    name="privacy_review",
+    layer="cleaned",
+    about="Kept documents that may still point to a person, and how far masking has moved each domain.",
+    run="privacy.review:list_for_review",
+    inputs=("signals", "masked", "selection"),
+    checks=(DRIFT,),
 )
 COMPLIANCE = CorpusStage(
     name="compliance",
@@ -67,6 +99,7 @@ COMPLIANCE = CorpusStage(
     inputs=("extracted", "masked", "admitted", "selection"),
     settings=Undertakings,
     guard=require_compliance,
+    checks=(AGREEMENTS,),
 )
 
-STAGES = (MASKED, EXCERPTS, ADMITTED, COMPLIANCE)
+STAGES = (MASKED, EXCERPTS, TAKEDOWN_PRINTS, ADMITTED, TAKEDOWNS, PRIVACY_REVIEW, COMPLIANCE)

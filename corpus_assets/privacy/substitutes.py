@@ -56,6 +56,7 @@ class LookAlikes:
     def __init__(self, doc_id: str) -> None:
         self._doc_id = doc_id
         self._places: dict[tuple[str, str], int] = {}
+        self._firsts: dict[str, bool] = {}
 
     def __call__(self, hit: Hit) -> str:
         if hit.kind == "NAME" and not re.search(HAN, hit.value):
@@ -71,7 +72,7 @@ class LookAlikes:
 
     def _name_part(self, word: str, first: bool) -> str:
         draw = self._draw("NAME", word)
-        first = self._places.setdefault(("first name", word), first) and word not in FAMILY
+        first = self._firsts.setdefault(word, first and word not in FAMILY)
         return draw.choice((FEMALE if word in FEMALE else MALE) if first else FAMILY)[: None if len(word) > 1 else 1]
 
 
