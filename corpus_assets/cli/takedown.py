@@ -38,6 +38,6 @@ def takedown(purge: bool) -> None:
             say("No snapshot holds them.")
     if purge and traces.in_sources:
         raise CorpusError(
-            f"The purge is not complete. The source files still have {len(traces.in_sources):,} of these records, so the "
-            "latest snapshot holds them too, though not in its release. Delete them there, build, and purge again."
+            f"The purge is not complete. The source files still have {len(traces.in_sources):,} of these records, so "
+            "the latest snapshot holds them too, though not in its release. Delete them there, build, and purge again."
         )

@@ -58,8 +58,8 @@ def require_releasable(project: Project, snapshot: Snapshot) -> None:
 
         if released := Holdings(project.store, project.recipe.takedowns).of(snapshot).released:
             raise CorpusError(
-                f"{project.lines.at('takedowns')}: {snapshot.id} holds {len(released):,} documents that are taken down, "
-                "so it may not leave. Run `corpus build` for a release without them."
+                f"{project.lines.at('takedowns')}: {snapshot.id} holds {len(released):,} documents that are taken "
+                "down, so it may not leave. Run `corpus build` for a release without them."
             )
 
 

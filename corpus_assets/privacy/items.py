@@ -13,15 +13,13 @@ from typing import Any, Literal
 from pydantic_core import to_jsonable_python
 
 from corpus_assets.privacy.licences import PER_RECORD, refusal
-from corpus_assets.recipe import rules
 from corpus_assets.recipe.compliance import Item
+from corpus_assets.recipe.rules import RULES, SENSITIVE
 from corpus_assets.stage.declare import key
-
-_SENSITIVE: tuple[str, ...] = getattr(rules, "SENSITIVE", ())
 
 
 def _filters(limits: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
-    return {domain: [name for name in _SENSITIVE if given.get(name)] for domain, given in limits.items()}
+    return {domain: [name for name in SENSITIVE if given.get(name)] for domain, given in limits.items()}
 
 
 def _plain(pattern: str) -> Any:
@@ -128,7 +126,7 @@ def _sensitive(terms: Undertakings, source: str) -> Iterator[Verdict]:
     home = terms.domains[source]
     for domain in dict.fromkeys([home, *terms.routes[home].values()]):
         profile, ran = terms.profiles[domain], terms.filters[domain]
-        if off := [name for name in _SENSITIVE if profile in rules.RULES[name].limits and name not in ran]:
+        if off := [name for name in SENSITIVE if profile in RULES[name].limits and name not in ran]:
             evidence = f"domain `{domain}` turns off the sensitive-content rule `{off[0]}`"
             fix = "Turn it back on, or set `profile: none` if the text is curated."
             yield Verdict("sensitive", source, "blocked", evidence, ("domains", domain, "rules", off[0]), fix)

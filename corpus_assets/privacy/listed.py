@@ -161,7 +161,7 @@ def _copies(texts: pa.ChunkedArray, prints: list[Print]) -> Iterator[tuple[int, 
 
 @kernel
 def _phrases(data: Bytes, offsets: Offsets) -> tuple[Hashes, Offsets]:
-    """For each text that has words, the hash of them all and then of each phrase; and where each text's hashes start."""
+    """For each text that has words, the hash of them all and then of each phrase; and where each text's start."""
     hashes = np.empty((offsets[-1] - offsets[0]) // 2 + 2 * len(offsets), np.uint64)
     bounds = np.zeros(len(offsets), np.int64)
     for row in range(len(offsets) - 1):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from corpus_assets.privacy import chinese_model, hub_model
+from corpus_assets.privacy.common_names import DOUBLE_SURNAMES
 from corpus_assets.privacy.detection import Hit
 from corpus_assets.privacy.recognisers.declare import HAN
 from corpus_assets.privacy.recognisers.people import CUE, GIVEN, LATIN_NAME, NOT_NAMES, SURNAME, TITLE, is_known
@@ -93,7 +94,7 @@ def _chinese_names(text: str, tagged: Sequence[tuple[int, int]]) -> Iterator[tup
             continue
         if pair := re.compile(rf"({SURNAME}{HAN}{{1,2}})({SURNAME}{HAN}{{1,2}})").fullmatch(text, start, end):
             yield from (pair.span(1), pair.span(2))
-        elif one := re.compile(rf"({SURNAME}{HAN}{{2}}){HAN}").fullmatch(text, start, end):
+        elif one := re.compile(rf"(?!{DOUBLE_SURNAMES})({SURNAME}{HAN}{{2}}){HAN}").fullmatch(text, start, end):
             yield one.span(1)
         else:
             yield start, end
@@ -116,6 +117,8 @@ def _sides(row: int, text: bytes, hits: Sequence[Hit]) -> Iterator[_Side]:
 def _belongs(side: _Side, start: int, end: int) -> bool:
     """An address is also where a public figure once lived, so a name must stand right beside it."""
     between = side.text[end:] if side.leads else side.text[:start] or side.text
+    if side.leads and "\n" in between and re.match(HAN, between):  # part of a heading
+        return False
     return side.anchor.kind != "ADDRESS" or bool(
         re.fullmatch(rf"{_GAP}(?:[家现]?住[在于]?|收[货件]?地址)?{_GAP}", between)
     )

@@ -20,7 +20,7 @@ SPELLED_DIGITS = dict(
     zip("〇零一幺壹二贰三叁四肆五伍六陆七柒八捌九玖⓪①②③④⑤⑥⑦⑧⑨", "001112233445566778899" + DIGITS, strict=True)
 )
 # Zero-width characters are among them, since they are put into numbers to hide them.
-SEPARATORS = " -.()·\u00a0\u3000\u2010\u2011\u2012\u2013\u2014\u2212\u200b\u200c\u200d\u2060\ufeff"
+SEPARATORS = " -._/()·\u00a0\u3000\u2010\u2011\u2012\u2013\u2014\u2212\u200b\u200c\u200d\u2060\ufeff"
 
 
 @dataclass(frozen=True, eq=False)

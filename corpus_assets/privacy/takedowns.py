@@ -27,7 +27,8 @@ def take_down(*, corpus: Corpus, settings: NoSettings) -> Output:
         found = db.sql("""
             SELECT doc_id, 'taken_down' AS drop_reason, min(takedown) AS takedown FROM (
                 FROM listed UNION ALL
-                SELECT other.doc_id, takedown FROM listed JOIN duplicates USING (doc_id) JOIN duplicates other USING (dup_id)
+                SELECT other.doc_id, takedown
+                FROM listed JOIN duplicates USING (doc_id) JOIN duplicates other USING (dup_id)
             ) GROUP BY doc_id ORDER BY doc_id
         """)
         seen = {entry for (entry,) in db.sql("SELECT DISTINCT takedown FROM listed").fetchall()}

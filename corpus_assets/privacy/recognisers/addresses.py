@@ -35,12 +35,17 @@ _STREET_CUES = "路|街|大道|巷|弄|胡同|村|屯"
 _STREET = Trigger(_STREET_CUES, 150, 190, "号號", 1, (1, 36))
 _BUILDING = Trigger("栋|棟|幢|单元|單元|号楼|號樓|座|楼|樓|弄", 190, 120, DIGITS, 2, (-7, 9))
 
+_ROOM_NUMBER = Trigger("区|區|苑|园|園|公寓|大厦|城|湾|府|庭", 190, 40, DIGITS, 4, (0, 10))
+_LABEL_CUES = "地址|住址|住所|家住|现住|住在|寄到"
+_LABELLED = Trigger(_LABEL_CUES, 16, 240, "省市区區县縣镇鎮乡", 1, (3, 40))
+
 _WAYS = (
     "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl|Terrace|Way|Parkway|Pkwy"
     "|Highway|Hwy"
     "|Circle|Square|Crescent|Close|Trail|Plaza|Gardens|Broadway"
 )
 _WAY = Trigger("|".join(f" {way}" for way in _WAYS.split("|")), 100, 130, DIGITS, 1, (-44, -3), whole=True)
+_INTRODUCED = Trigger("live at |lives at |living at |address is |address: |ship to ", 16, 160, DIGITS, 1, (0, 2))
 _BOX = Trigger("o box |o. box ", 20, 90, DIGITS, 1, (0, 2))
 _UNIT = (
     r"(?i:(?:apt|apartment|suite|ste|unit|room|rm|flat|floor|fl|building|bldg)\.? ?#?|#) ?"
@@ -50,7 +55,7 @@ _TOWN = r"[A-Z][a-z]+\.?(?: [A-Z][a-z]+){0,2}"
 _POSTAL = (
     rf"(?:,?\s{{1,12}}{_TOWN},? (?:[A-Z]{{2}}|{_TOWN}),? +\d{{5}}(?:-\d{{4}})?|,?"
     rf"(?:\s{_TOWN},?)?\s[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z]{{2}}"
-    rf"|, {_TOWN}, [A-Z]{{2}})\b"
+    rf"|, {_TOWN}, [A-Z]{{2}}|, {_TOWN} District, {_TOWN})\b"
 )
 
 
@@ -89,7 +94,7 @@ def _english(match: Match) -> bool:
         return True
     doubtful = re.search(r"(?:Drive|Dr|Court|Place|Way|Circle|Square|Close|Trail|Highway)$", match.value)
     introduced = match.follows(r"(?:\b(?:at|to|is|on|from)|address\W*|地址\W*|[到在至]) ?")
-    return introduced or not (doubtful or match.follows(r"[\w.-]|\b(?:in|the|of|since) "))
+    return introduced or not (doubtful or match.follows(r"[\w.:£$-]|\b(?:in|the|of|since) "))
 
 
 RECOGNISERS = (
@@ -112,10 +117,38 @@ RECOGNISERS = (
     Recogniser(
         "ADDRESS",
         _WAY,
-        rf"\b(?:(?=[AFRSU]){_UNIT},? )?(?:No\. ?)?\d{{1,5}}[A-Z]?,? (?:(?:[A-Z][a-z']{{1,20}}\.?|[NSEW]{{1,2}}\.?"
+        rf"\b(?:(?=[ABFRSU]){_UNIT},? ){{0,3}}(?:No\. ?)?\d{{1,5}}[A-Z]?,? (?:(?:[A-Z][a-z']{{1,20}}\.?"
+        rf"|[NSEW]{{1,2}}\.?"
         rf"|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}"
         rf"(?:{_WAYS})\b(?:\.? [NSEW]{{1,2}}\b)?(?:\.?,? {_UNIT}){{0,2}}(?:\.?{_POSTAL})?",
         _english,
+    ),
+    Recogniser(
+        "ADDRESS",
+        _ROOM_NUMBER,
+        rf"(?:{_ESTATE})(?:{_NUMBER}[区期])?\d\d?-(?:\d\d?-)?\d{{3,4}}(?![\d年元-])",
+        fit=_chinese_start,
+    ),
+    # After a label the whole phrase is the address, however its parts are named.
+    Recogniser(
+        "ADDRESS",
+        _LABELLED,
+        rf"(?:{_LABEL_CUES})[:是为 ]{{0,2}}\K{HAN}{{2,9}}?[省市区區县縣]{HAN}{{2,30}}?(?:{_STREET_CUES}"
+        rf"|{_ESTATE}){HAN}{{0,10}}?"
+        rf"(?:(?:{_PART}){{1,8}}|(?=\d)){_TAIL}(?<=[\d号號室楼樓层层栋座元组户房F])",
+        _chinese,
+    ),
+    Recogniser(
+        "ADDRESS",
+        _INTRODUCED,
+        rf"(?i:(?:liv(?:es?|ing) at|address is|address:|ship to) \K\d{{1,5}} (?:[a-z\d'.]{{1,20}} ){{1,4}}?"
+        rf"(?:(?:{_WAYS})\b(?:\.?,? {_UNIT})?|(?:\d{{1,4}},? )?{_UNIT}))(?:\.?{_POSTAL})?",
+    ),
+    Recogniser(
+        "ADDRESS",
+        _WAY,
+        rf"\b\d{{1,5}} (?:[A-Z\d]{{1,20}} ){{1,4}}(?:{_WAYS.upper()})\b[A-Z\d #.,]{{2,50}}? [A-Z]{{2}} \d{{5}}"
+        rf"(?:-\d{{4}})?\b",
     ),
     Recogniser("ADDRESS", _BOX, rf"\bP\.? ?O\.? Box \d{{1,6}}(?:{_POSTAL})?"),
 )

@@ -80,9 +80,12 @@ def labelled(cues: str, words: str = "") -> str:
 
 def is_ordinary(match: Match) -> bool:
     """Whether the context shows a number to be a quantity, a serial number, or part of a sum or of a longer word."""
+    if match.follows(r"(?<![a-z])(?:[vq]|[vw]x|qq|tel|mob|ph|id)-?") and not match.precedes("[a-f]"):
+        return False
     return match.follows(
         r"[a-z_^×÷$¥€£]|(?<!=)= ?|\d ?[+*] ?|\d [-/] |[a-z\d]-(?<![a-z]{3}-)|&#"
-        r"|(?:单号|單號|编号|編號|序列号|流水号|批号|货号|条码|条形码|时间戳|版本号?|订单|运单|金额|总计|共计|等于"
+        r"|(?:单号|單號|编号|編號|型号|错误码|序列号|流水号|批号|货号|条码|条形码|时间戳|版本号?|订单|运单|金额"
+        r"|总计|共计|等于"
         r"|人民币|代码"
         r"|(?<![a-z])(?:isbn|issn|doi|ean|upc|sku|imei|order|invoice|tracking|serial|timestamp|version|seed|size|part"
         r"|ts|tso|time|bytes|total))(?:[-\s:=#\"'_是为号]|number|no\.?|id|is)*"

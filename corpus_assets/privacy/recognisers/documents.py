@@ -27,9 +27,15 @@ _ACCOUNT_CUES = "账号|帐号|账户|帐户|帳號|转账|汇款|account|acct|c
 _PASSPORT_CUES = "护照|護照|通行证|passport"
 _SSN_CUES = "ssn|social security|social_security|社会安全|社保号"
 _CUED = Trigger(
-    f"{_ID_CUES}|{_CARD_CUES}|{_ACCOUNT_CUES}|{_PASSPORT_CUES}|{_SSN_CUES}", 28, 130, DIGITS, 6, (0, 56), whole=True
+    f"{_ID_CUES}|{_CARD_CUES}|{_ACCOUNT_CUES}|{_PASSPORT_CUES}|{_SSN_CUES}|iban|的卡",
+    28,
+    130,
+    DIGITS,
+    6,
+    (0, 56),
+    whole=True,
 )
-_PLATE = Trigger("|".join(PLATE_PROVINCES), 12, 40, DIGITS, 2, (1, 22))
+_PLATE = Trigger("|".join(PLATE_PROVINCES), 30, 40, DIGITS, 2, (1, 22))
 
 _RESIDENT = r"[1-8](?:[- ]?\d){16}[- ]?[\dXx]"
 _CARD = (
@@ -140,6 +146,15 @@ RECOGNISERS = (
         lambda match: len(set(match.digits)) > 1 and len(match.digits) >= 15,
         _card_end,
     ),
+    Recogniser("BANK_CARD", _CUED, labelled(f"{_ACCOUNT_CUES}|的卡") + rf"(?=62(?:[- ]?\d){{14}}){_CARD}{END}"),
+    Recogniser(
+        "BANK_CARD",
+        _CUED,
+        labelled(r"(?<![a-z])(?:card|cc)") + rf"[3-6]\d{{11,13}}{END}",
+        lambda match: _is_luhn(match.digits),
+    ),
+    Recogniser("IBAN", _CUED, labelled("iban") + r"[a-z]{2}\d\d[a-z\d]{11,30}\b"),
+    Recogniser("PLATE", _PLATE, labelled("车牌|車牌") + rf"[{PLATE_PROVINCES}][a-z][ ·.-]?[A-Za-z\d]{{5,6}}\b"),
     Recogniser("IBAN", LETTERED_NUMBER, r"\b[A-Z]{2}\d\d(?:[- ]?[A-Z\d]){11,30}", _iban, _iban_end),
     Recogniser(
         "SSN",

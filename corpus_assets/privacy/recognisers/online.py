@@ -6,18 +6,19 @@ import re
 from typing import Any
 
 from corpus_assets.privacy.prefilter import COLON_NUMBER, DIGITS, DOTTED_NUMBER, Trigger
-from corpus_assets.privacy.recognisers.declare import END, UNSURE, Judgement, Match, Recogniser, labelled
+from corpus_assets.privacy.recognisers.declare import END, HAN, UNSURE, Judgement, Match, Recogniser, labelled
 
 _PROVIDERS = "gmail|qq|163|126|sina|sohu|foxmail|hotmail|outlook|yahoo|icloud|aliyun|protonmail"
 _AT = Trigger("@|＠", 90, 110, ".。", 1, (1, 64))
 _SPELLED = Trigger(
     " dot |[dot]|(dot)|{dot}|<dot>|[at]|(at)|{at}|<at>|_at_|[.]|(.)|[@]|(@)|艾特|点com|点cn|点net|点 com|點com|点org|"
-    + "|".join(f"{at}{host}." for at in ("#", " at ") for host in _PROVIDERS.split("|")),
+    + "&#64;|%40|"
+    + "|".join(f"{at}{host}." for at in ("#", " at ", "@ ", " @") for host in _PROVIDERS.split("|")),
     120,
     100,
 )
-_WECHAT_CUES = "微信|薇信|威信|v信|加v|加微|微号|weixin|wechat|vx|wx"
-_QQ_CUES = "qq|扣扣|企鹅|q号|加q"
+_WECHAT_CUES = "微信|薇信|威信|徽信|v信|加v|加我v|➕v|加微|加薇|微号|微❤️|微❤|weixin|wechat|vx|wx|v x|v:|v："
+_QQ_CUES = "qq|扣扣|抠抠|圈圈|企鹅|q号|加q|加我q|➕q|＋q|q群|群号|q q|q:|q："
 _HANDLE = Trigger(
     f"{_WECHAT_CUES}|{_QQ_CUES}|ＱＱ|ｑｑ|ＶＸ|ｖｘ|wxid_",
     20,
@@ -28,7 +29,7 @@ _HANDLE = Trigger(
     whole=True,
 )
 
-_SPELLED_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_| ?艾特 ?| ?@ ?|#)"
+_SPELLED_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_| ?艾特 ?| ?@ ?|&#64;|%40|#)"
 _SPELLED_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot | ?[点點] ?|\.)"
 _USUAL_ENDINGS = frozenset(
     """com org net edu gov cn de uk io fr jp ru info example test invalid local internal""".split()  # noqa: SIM905
@@ -88,18 +89,17 @@ def _spelled_email(match: Match) -> bool:
     value = match.value.lower()
     if not _is_ending(re.split(r"[^a-z]", value)[-1]):
         return False
-    if re.search(r"[\[({<点點]| dot |艾特|_at_", value):
+    if re.search(r"[\[({<点點]| dot |艾特|_at_|&#64;|%40", value):
         # `look at the dot com bubble` has the same shape.
         return not re.search(r" at (?:the|a|an|this|that|any|some|one) dot ", value)
-    return bool(re.search(rf"(?:#| at )(?:{_PROVIDERS})\.", value)) and not (
-        " at " in value
-        and re.match(r"[a-z]+ at ", value)
-        and not match.follows(r"(?:mail|contact|write|reach|邮箱).{0,20}")
-    )
+    word = r"(?:look|me|us|it|one|up|in|is|are|was|\w*mail|accounts?|address|work|\w+(?:ing|ed|able)) at "
+    return bool(re.search(rf"(?:#| at |@ ?)(?:{_PROVIDERS})\.", value)) and not re.match(word, value)
 
 
 def _wechat(match: Match) -> bool:
     label = re.split(f"(?i){_WECHAT_CUES}", match.before)[-1]
+    if match.follows(r"[(,=] ?(?:[vw]x|v): ?") and not re.search(HAN, match.before[-12:]):  # a name in code
+        return False
     if not match.in_chinese and not match.follows(r"(?:wechat|weixin).{0,16}"):
         return False
     named = bool(re.search(r"(?i)[:号號]|id|handle", label)) or match.follows(r"(?:加|我的?|my )\S{0,6} ?(?:是|is)? ?")
@@ -117,7 +117,8 @@ def _ip(match: Match) -> Judgement:
         return not match.precedes(r"/[1-5]?\d\b")
     parts = list(address.packed)
     if match.follows(
-        r"[a-z_]|[a-z\d]-|(?:版本|驱动|固件|内核|章节|条款|第|见|图|表|§|==|(?<![a-z])(?:version|ver|v|rev"
+        r"[a-z_]|[a-z\d]-|(?-i:[A-Z][a-z]+)/|(?:版本|驱动|固件|内核|章节|条款|第|见|图|表|§|==|(?<![a-z])"
+        r"(?:version|ver|v|rev"
         r"|revision|release|build"
         r"|firmware|fw|driver|sections?|sec|chapter|clause|table|figure|paragraph|equation|oid"
         r"|spec))[-\s:=.\"'`*(号为是]*(?:is )?"
@@ -130,7 +131,7 @@ def _ip(match: Match) -> Judgement:
         r"|://|@"
     ):
         return True
-    if re.search(r"(?i)version|版本|升级|upgrad", match.before[-24:]):
+    if re.search(r"(?i)version|版本|升级|更新到|upgrad", match.before[-24:]):
         return UNSURE
     # Numbered headings and versions count from small numbers, and networks end in 0.
     large = sum(part > 20 for part in parts) >= 2 or parts[0] > 40
@@ -156,7 +157,7 @@ RECOGNISERS = (
         "HANDLE",
         _HANDLE,
         labelled(
-            r"微信|薇信|威信|v信|加v|加微|微号|(?<![a-z])(?:weixin|wechat|[vw]x)(?![a-z])",
+            rf"(?<![a-z])(?:{_WECHAT_CUES})(?<![a-z](?=[a-z]))",
             "handle|me|at|账号|搜索?|加|同号|联系|我",
         )
         + r"(?<![._])[A-Za-z][\w-]{5,27}(?![\w(@-])",
@@ -166,10 +167,16 @@ RECOGNISERS = (
     Recogniser(
         "HANDLE",
         _HANDLE,
-        labelled(r"(?<![a-z])qq|扣扣|企鹅|q号|加q|微信|(?<![a-z])vx(?=:)", "me|at|群|账号|联系|加|我")
-        + rf"(?!1[3-9]\d{{9}})[1-9]\d{{4,10}}{END}(?![万亿元个人多])",
+        labelled(rf"(?<![a-z])(?:{_QQ_CUES}|\+q|vx:)|微信", "me|at|群|账号|联系|加|我")
+        + rf"(?!1[3-9]\d{{9}})[1-9]\d{{4,11}}{END}(?![万亿元个人多])",
+        lambda match: match.in_chinese or match.follows(r"(?:qq|q q).{0,16}"),
     ),
-    Recogniser("IP", DOTTED_NUMBER, rf"\d(?<!\d\d|\d\.\d)\d{{0,2}}(?:\.\d{{1,3}}){{3}}{END}", _ip),
+    Recogniser(
+        "IP",
+        DOTTED_NUMBER,
+        rf"(?=\d)(?!(?:0|10|127|192\.168|255)\.)\d(?<!\d\d|\d\.\d)\d{{0,2}}(?:\.\d{{1,3}}){{3}}{END}",
+        _ip,
+    ),
     Recogniser(
         "IP", COLON_NUMBER, r"(?<!\w|[\da-fA-F]{4}:)2[\da-fA-F]{3}(?:::?[\da-fA-F]{1,4}){1,7}(?!\w|:[\w:])", _ip
     ),

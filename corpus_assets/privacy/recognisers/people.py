@@ -155,6 +155,12 @@ def _in_field(match: Match) -> bool:
 
 RECOGNISERS = (
     Recogniser(
+        "NAME",
+        _ENGLISH,
+        rf"[Mm]y name(?: is|'s) \K[a-z]+(?: (?:{'|'.join(FAMILY).lower()})\b)?",
+        lambda match: is_known(match.value.title()),
+    ),
+    Recogniser(
         CUE,
         _CHINESE,
         rf"(?:(?:{_ROLES})(?:\\?\"|\*\*)?(?:叫| ?:)?[ \t*]{{0,3}}\\?\"?|此致\s*敬礼[!。]?\s+|name\\?\": ?\\?\")"

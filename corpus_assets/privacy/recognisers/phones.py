@@ -14,11 +14,15 @@ from corpus_assets.privacy.recognisers.declare import (
     labelled,
 )
 
-_CHINESE_CUES = "电话|電話|手机|手機|座机|传真|傳真|致电|致電|拨打|撥打|热线|熱線|联系方式|聯絡方式|联系|聯絡|来电|回电"
-_ENGLISH_CUES = "phone|tel|mobile|cell|fax|call|whatsapp|contact|reach|dial|text me"
+_CHINESE_CUES = (
+    "电话|電話|手机|手機|座机|传真|傳真|致电|致電|拨打|撥打|热线|熱線|联系方式|聯絡方式|联系|聯絡|来电|回电|电联"
+)
+_ENGLISH_CUES = (
+    "phone|tel|mobile|cell|fax|call|whatsapp|contact|reach|dial|text me|my number|his number|her number|ring me"
+)
 _CUED = Trigger(f"{_CHINESE_CUES}|{_ENGLISH_CUES}", 24, 100, DIGITS, 7, (0, 56), whole=True)
 
-_GAP = r"(?: ?[-.·] ?|  ?|--)"
+_GAP = r"(?: ?[-._/·] ?|  ?|--)"
 _CHINA = r"(?:\(\+?0{0,2}86\) ?|(?:\+ ?|00)?86[- ]?)"
 _EXTENSION = r"(?:(?:转|轉|分机| ?(?i:ext\.? ?|x))\d{1,5})?"
 _MOBILE = (
@@ -28,26 +32,42 @@ _MOBILE = (
 _AREA = r"(?:10|2\d|[3-9]\d\d)"
 _LANDLINE = rf"(?:{_CHINA}?(?:\(0{_AREA}\)|0{_AREA})|\+86[- ]?{_AREA})(?: ?- ?| |--)?\d{{3,4}}[- ]?\d{{4}}"
 _AMERICAN = r"(?:(?:\+|00)?1[-. ]?)?(?:\([2-9]\d\d\)[- ]?\d{3}[-. ]?|[2-9]\d\d(?:-\d{3}-|\.\d{3}\.))\d{4}"
+# The groupings of other countries that write a trunk zero, and the American one with spaces.
+_SPACED = r"0[1-9](?:\d{9}|\d{2,3}[- ]\d{3}[- ]?\d{3,4}|\d[- ]\d{3,4}[- ]\d{4}|(?:\.\d\d){4})|[2-9]\d\d [2-9]\d\d \d{4}"
 _GROUPS = r"\d{1,15}(?:(?:[-.]| ?\(|\)[- ]?| - | )\d{1,12}){0,10}"
 _ANY_DIGIT = f"[\\d{''.join(SPELLED_DIGITS)}]"
 
 
+def _is_service(match: Match) -> bool:
+    """In China only firms have numbers that begin with 400 or 800."""
+    return bool(re.fullmatch(r"[48]00\d{7}", match.digits)) and match.in_chinese
+
+
 def _national(match: Match) -> Judgement:
+    if _is_service(match):
+        return False
     if (
         is_ordinary(match)
-        or re.fullmatch(r"\d+\.\d+|[01]+", match.value)
+        or re.fullmatch(r"\d+\.\d+|[01]+|0123456789\d*", match.value)
         or ("-" in match.value and match.follows(r"\d-"))
     ):
         return False
     if match.value.replace(" ", "").isdigit():
         # With no punctuation of its own, only the company that it keeps tells it from any other number.
-        if match.value[0] == "0" and match.value.isdigit() and not match.in_chinese:
+        if match.value[0] == "0" and match.value.isdigit() and len(match.value) != 11 and not match.in_chinese:
             return False
         if match.follows(r"://\S*|(?<!\d)\d{1,3}(?:,? +|,)") and not match.in_chinese:
             return UNSURE
-        if " " in match.value and match.follows(r"(?<!\d)\d{1,4} +") and match.precedes(r" +\d"):
+        if " " in match.value and (match.follows(r"(?<!\w)[\da-f]{1,4} +") or match.precedes(r" +[\da-f]{1,4}\s+\d")):
             return False
     return True
+
+
+def _listed(match: Match) -> bool:
+    place = int(re.findall(r"\d+", match.before)[-1])
+    return bool(re.search(rf"\s{place + 1}\.1[3-9]\d{{9}}", match.after)) or (
+        bool(re.search(rf"(?<![\d.]){place - 1}\.1[3-9]\d{{9}}(?!\d)", match.before))
+    )
 
 
 def _international_end(text: str, start: int, end: int) -> tuple[int, int]:
@@ -73,6 +93,8 @@ def _international(match: Match) -> bool:
 
 def _cued_end(text: str, start: int, end: int) -> tuple[int, int]:
     """A number is complete at a space once it has eleven digits, or ten in the American grouping."""
+    if "+" in text[start : start + 2] and (known := _international_end(text, start, end))[1] > start:
+        return known
     digits = 0
     for group in re.finditer(r"\d+", text[start:end]):
         digits += len(group[0])
@@ -86,12 +108,11 @@ def _cued(match: Match) -> bool:
     dated = re.match(
         r"(?:19|20)\d\d(?:[-./]\d\d?[-./]\d|[- ]+(?:19|20)\d\d$)|\d+\.\d+$|(?:\d{1,3}\.){3}\d+$", match.value
     )
-    service = re.fullmatch(r"[48]00\d{7}", match.digits) and match.in_chinese
-    counted = match.precedes(r" ?(?:[a-f_:]\w|[元万亿台部次条个人%]|times|bytes)") or len(set(match.digits)) == 1
+    counted = match.precedes(r"[a-f_:]\w| ?(?:[元万亿台部次条个人%]|times|bytes)") or len(set(match.digits)) == 1
     spread = len(re.findall(r"\d+", match.value)) > 5 and len(match.digits) != 11
     # A call, a cell or a contact may simply be numbered.
     short = match.value.isdigit() and len(match.digits) < 10 and match.follows(r"(?:call|cell|contact|reach|联系)\W*")
-    return 7 <= len(match.digits) <= 15 and not (dated or service or counted or spread or short)
+    return 7 <= len(match.digits) <= 15 and not (dated or _is_service(match) or counted or spread or short)
 
 
 def _spelled(match: Match) -> bool:
@@ -100,8 +121,13 @@ def _spelled(match: Match) -> bool:
 
 
 RECOGNISERS = (
+    # An item of a numbered list is written like a decimal, but two in a row count up.
+    Recogniser("PHONE", LONG_NUMBER, rf"1(?<=(?<![\d.])\d\d?\.1)[3-9]\d{{9}}{END}", _listed),
     Recogniser(
-        "PHONE", LONG_NUMBER, rf"(?=[\d(+]){START}(?:{_MOBILE}|(?:{_LANDLINE}|{_AMERICAN}){_EXTENSION}){END}", _national
+        "PHONE",
+        LONG_NUMBER,
+        rf"(?=[\d(+]){START}(?:{_MOBILE}|(?:{_LANDLINE}|{_AMERICAN}|{_SPACED}){_EXTENSION}){END}",
+        _national,
     ),
     Recogniser(
         "PHONE", LONG_NUMBER, rf"(?:\((?=\+\d{{1,3}}\)))?\+(?=[1-9]){_GROUPS}", _international, _international_end
@@ -115,8 +141,12 @@ RECOGNISERS = (
     Recogniser(
         "PHONE",
         _CUED,
-        labelled(rf"{_CHINESE_CUES}|(?<![a-z])(?:tele|cell|i)?(?:{_ENGLISH_CUES})", "me|us|him|her|them|at|on|我|他|她")
-        + rf"(?:\((?=\+?\d{{1,5}}\)))?\+?{_GROUPS}{END}",
+        # A second number may follow the first.
+        r"(?:\G(?!\A)[、/或]\K|"
+        + labelled(
+            rf"{_CHINESE_CUES}|(?<![a-z])(?:tele|cell|i)?(?:{_ENGLISH_CUES})", "'s|me|us|him|her|them|at|on|我|他|她"
+        )
+        + rf")(?:\((?=\+?\d{{1,5}}\)))?\+?{_GROUPS}{END}",
         _cued,
         _cued_end,
     ),

@@ -7,7 +7,7 @@ from corpus_assets.privacy.recognisers.declare import Match, Recogniser
 
 _PREFIXED = Trigger(
     "akia|asia|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xoxb-|xoxp-|xoxa-|xoxs-|sk-|sk_live_|sk_test_|rk_live_|aiza"
-    "|ltai|akid|hf_|npm_|pypi-|bearer |basic ",
+    "|ltai|akid|hf_|npm_|pypi-|bearer |basic |slack.com/services/",
     16,
     300,
     DIGITS + "".join(map(chr, range(ord("a"), ord("z") + 1))),
@@ -49,6 +49,7 @@ RECOGNISERS = (
         rf"|Basic) \K[\w.~+/-]{{16,250}}={{0,2}}",
         _is_random,
     ),
+    Recogniser("SECRET", _PREFIXED, r"/services/\KT\w{8,12}/B\w{8,12}/\w{24}\b", _is_random),
     Recogniser("SECRET", _WEB_TOKEN, r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
     Recogniser(
         "SECRET",
