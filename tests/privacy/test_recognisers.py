@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import pyarrow as pa
 import pytest
@@ -47,7 +48,13 @@ def test_planted_identifiers_are_masked_whole(kind):
         ("13800138000,13900139000/13700137000 13600136000", "[PHONE],[PHONE]/[PHONE] [PHONE]"),
         ("1.13800138000\n2.13900139000", "1.[PHONE]\n2.[PHONE]"),
         ("vx13800138000", "vx[PHONE]"),
-        ("电话：62751234", "电话：[PHONE]"),
+        ("电话：010-62751234、62751235", "电话：[PHONE]、[PHONE]"),
+        ("手机138/0013/8000", "手机[PHONE]"),
+        ("call 07700900123 from home", "call [PHONE] from home"),
+        ("有意者加我V：lily_2020 或者 Q：123456789", "有意者加我V：[HANDLE] 或者 Q：[HANDLE]"),
+        ("账号：6222021234567890123", "账号：[BANK_CARD]"),
+        ("地址：北京市昌平区回龙观东大街龙腾苑二区12-3-401", "地址：[ADDRESS]"),
+        ("i live at 12 maple street apt 4", "i live at [ADDRESS]"),
         ("Call +44 20 7946 0958 24 hours a day", "Call [PHONE] 24 hours a day"),
         ("6222 0212 3456 7890 128", "[BANK_CARD]"),
         ("4111 1111 1111 1111 04/29", "[BANK_CARD] 04/29"),
@@ -126,7 +133,7 @@ def test_the_prefilter_covers_exactly_the_cues(texts):
     trigger = Trigger("aba|电话|ba", 2, 0)
     data, offsets = utf8(pa.array(texts, pa.string()))
     found = find_windows(data, offsets, (trigger,)).get(trigger, [])
-    ends = [at for at in range(len(data) + 1) for start, end in zip(offsets, offsets[1:], strict=False)
+    ends = [at for at in range(len(data) + 1) for start, end in pairwise(offsets)
             if start < at <= end and data[start:at].tobytes().endswith((b"ba", "电话".encode()))]  # fmt: skip
     assert {at for _, first, last in found for at in range(first, last)} == {at - n for at in ends for n in (1, 2)}
 

@@ -121,6 +121,12 @@ def _spelled(match: Match) -> bool:
 
 
 RECOGNISERS = (
+    # A second local number may follow the first.
+    Recogniser(
+        "PHONE",
+        _CUED,
+        rf"[、/或](?<=(?:{_CHINESE_CUES})[^\d\0]{{0,6}}(?:\d[\d-]{{6,13}}[、/或]){{1,3}})\K\d{{7,8}}{END}",
+    ),
     # An item of a numbered list is written like a decimal, but two in a row count up.
     Recogniser("PHONE", LONG_NUMBER, rf"1(?<=(?<![\d.])\d\d?\.1)[3-9]\d{{9}}{END}", _listed),
     Recogniser(
@@ -141,12 +147,10 @@ RECOGNISERS = (
     Recogniser(
         "PHONE",
         _CUED,
-        # A second number may follow the first.
-        r"(?:\G(?!\A)[、/或]\K|"
-        + labelled(
+        labelled(
             rf"{_CHINESE_CUES}|(?<![a-z])(?:tele|cell|i)?(?:{_ENGLISH_CUES})", "'s|me|us|him|her|them|at|on|我|他|她"
         )
-        + rf")(?:\((?=\+?\d{{1,5}}\)))?\+?{_GROUPS}{END}",
+        + rf"(?:\((?=\+?\d{{1,5}}\)))?\+?{_GROUPS}{END}",
         _cued,
         _cued_end,
     ),
