@@ -4,6 +4,8 @@ import shutil
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
+
 from corpus_assets.errors import CorpusError
 from corpus_assets.lineage.collect import collect, find_garbage
 from corpus_assets.privacy.holdings import Holding, Holdings
@@ -62,7 +64,20 @@ def purge(project: Project) -> Traces:
         for folder in (store.root / "releases").iterdir():
             if folder.name not in needed:
                 shutil.rmtree(folder)
+        for name in retired:
+            snapshots.add(msgspec.convert(_without_excerpts(msgspec.to_builtins(snapshots.load(name))), Snapshot))
+        shutil.rmtree(store.root / "reports", ignore_errors=True)
     return replace(traces, purged=garbage.retire, freed_bytes=garbage.size)
+
+
+def _without_excerpts(value: Any) -> Any:
+    """A manifest outlives its data, and its stats and evidence quote the starts of some documents."""
+    if isinstance(value, dict):
+        return {
+            name: "" if name == "excerpt" and isinstance(item, str) else _without_excerpts(item)
+            for name, item in value.items()
+        }
+    return [_without_excerpts(item) for item in value] if isinstance(value, list) else value
 
 
 def _records(snapshots: Snapshots, snapshot: Snapshot, doc_ids: list[str]) -> list[dict[str, Any]]:
