@@ -61,10 +61,9 @@ def run_intake(
                 tasks.append(
                     _Task(project.store, folder, partition.source, partition.date, parcel, settings, missing, glance)
                 )
-    # A parcel that would outlast all the others is spread over the workers, piece by piece.
-    share = max(_WORTH_SPREADING, sum(_work(task.parcel) for task in tasks) // (os.cpu_count() or 1))
-    large = [task for task in tasks if _work(task.parcel) >= share]
-    small = [task for task in tasks if _work(task.parcel) < share]
+    whole = sum(_work(task.parcel) for task in tasks)
+    large = [task for task in tasks if _outlasts(task.parcel, whole)]
+    small = [task for task in tasks if not _outlasts(task.parcel, whole)]
     results = list(compute.map(_run, small, label="reading", sizes=[_work(task.parcel) for task in small]))
     results += [_run(task, compute) for task in large]
     tasks = small + large
@@ -85,6 +84,12 @@ def _work(parcel: Parcel) -> int:
     """A web page takes ten times as long as its bytes of text would, and an archive may be full of them."""
     slow = suffix_of(parcel.files[0].path) in ("html", "htm", "warc", "zip", "tar")
     return effort(parcel) * (10 if slow else 1)
+
+
+def _outlasts(parcel: Parcel, whole: int) -> bool:
+    """Whether to spread a parcel over the workers piece by piece. One process cuts it, and can feed only so many."""
+    fed = min(os.cpu_count() or 1, 4 * _work(parcel) // max(effort(parcel), 1))
+    return _work(parcel) >= _WORTH_SPREADING and _work(parcel) * fed > 1.2 * whole
 
 
 def _scope(prints: Fingerprints, partition: Partition) -> Scope:

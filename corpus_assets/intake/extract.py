@@ -34,6 +34,7 @@ PIECE_BYTES = 8 << 20
 _TOLERATED = 9
 _MOST_FIELDS = 100
 _PREVIEW_PIECES = 4
+_WAVE = 64
 _REJECTS = pa.schema({"source": pa.string(), "source_file": pa.string(), "line": pa.int64(), "reason": pa.string()})
 _SKIPPED = pa.schema({"source": pa.string(), "source_file": pa.string(), "reason": pa.string()})
 
@@ -113,7 +114,7 @@ def _spread(pieces: Iterator[Piece], compute: Compute) -> Iterator[Extract]:
     """In waves, so that memory stays flat. The next wave is cut while the workers parse this one."""
 
     def cut() -> list[Piece]:
-        return list(islice(pieces, 4 * (os.cpu_count() or 1)))
+        return list(islice(pieces, min(4 * (os.cpu_count() or 1), _WAVE)))
 
     with ThreadPoolExecutor(1) as cutter:
         coming = cutter.submit(cut)

@@ -52,18 +52,26 @@ def without_breaks(text: str) -> str:
 
 @kernel
 def _unsettled(data: Bytes, offsets: Offsets) -> NDArray[np.bool_]:
-    """False for a text whose characters `normalise` never changes. With no branch, it takes many bytes a step."""
+    """False for a text whose characters `normalise` never changes."""
     found = np.zeros(len(offsets) - 1, np.bool_)
     for row in range(len(found)):
         text = data[offsets[row] : offsets[row + 1]]
-        odd = np.uint8(0)
-        second, third = text[1:], text[2:]
-        for at in range(len(third)):
-            odd |= np.uint8(_may_change(text[at], second[at], third[at]))
-        for at in range(max(0, len(text) - 2), len(text)):
-            odd |= np.uint8(_may_change(text[at], text[len(text) - 1], np.uint8(0)))
-        found[row] = odd != 0
+        last = text[-2:]  # a character that starts here has no third byte
+        found[row] = (
+            _any_may_change(text, text[1:], text[2:])
+            or _any_may_change(last, last[1:], last[1:])
+            or _any_may_change(text[-1:], text[-1:], text[-1:])
+        )
     return found
+
+
+@kernel
+def _any_may_change(first: Bytes, second: Bytes, third: Bytes) -> bool:
+    """A kernel of its own, with no branch, so that it compiles to vector instructions."""
+    odd = False
+    for at in range(len(third)):
+        odd |= _may_change(first[at], second[at], third[at])
+    return odd
 
 
 @inlined
