@@ -58,6 +58,8 @@ class Describer:
         found = {}
         for scope, output in outputs.items():
             for name, value in output.stats.items():
+                if name == "windows":  # the report plots them
+                    continue
                 label = f"{scope} {name}" if len(outputs) > 1 else name
                 found[label] = _value(value)
                 if name == "domains" and isinstance(value, Mapping):

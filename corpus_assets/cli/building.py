@@ -29,6 +29,17 @@ def plan() -> None:
     for reason in found.causes:
         groups.setdefault((listed(reason.partitions, most=4), reason.cause), []).append(reason.asset)
     table([{"stale": ", ".join(names), "partitions": keys, "cause": why} for (keys, why), names in groups.items()])
+    for name, domains in found.mixtures.items():
+        rows = [
+            {"domain": domain, "available": row["available"], "target": f"{row['target']:.2%}", "tokens": row["tokens"]}
+            | {
+                "sampling weight": f"{row['sampling_weight']:.2f}",
+                "epochs": f"{row['epochs']:.2f}",
+                "unused": row["unused"],
+            }
+            for domain, row in domains.items()
+        ]
+        table(rows, title=f"Mixture {name}" + ", by the last snapshot's counts" * ("selection" in found.stale))
     for note in found.notes:
         warn(note)
     if found.stale:

@@ -16,14 +16,16 @@ from corpus_assets.store.views import connect, literal, scan
 
 CATALOG = "catalog.duckdb"
 
-_DOCUMENTS = """
+# `turns` is the released text with a conversation's turn breaks still in it.
+_RELEASED = """
     SELECT doc_id, x.source, x.date, x.source_file, x.line, x.source_id, x.domain, x.language, s.kept, s.drop_reason,
            s.dup_id, s.dup_of, s.similarity, s.cluster_size, s.split,
-           CASE WHEN s.kept THEN replace(coalesce({edited}, x.text), chr(30), chr(10) || chr(10)) END AS text,
+           CASE WHEN s.kept THEN coalesce({edited}, x.text) END AS turns,
            s.tokens, x.meta::JSON AS meta, x.timestamp, x.url, x.title, x.label, x.roles, x.language_score
     FROM {schema}.extracted x JOIN {schema}.selection s USING (doc_id)
     {edits}
 """
+_DOCUMENTS = "SELECT * EXCLUDE (turns), replace(turns, chr(30), chr(10) || chr(10)) AS text FROM {schema}.released"
 # Intake writes these only where there is something to list, so a view may have no file to take its columns from.
 _SIDE_TABLES = {
     "rejects": "'' AS source, '' AS source_file, 0::BIGINT AS line, '' AS reason",
@@ -50,11 +52,12 @@ def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: st
         found = [output.files[name] for output in parcels if name in output.files]
         views[name] = f"FROM {scan(store, found)}" if found else f"SELECT {columns} LIMIT 0"
     edits = [name for name in reversed(EDITS) if name in views]
-    views["documents"] = _DOCUMENTS.format(
+    views["released"] = _RELEASED.format(
         schema=schema,
         edited=", ".join(f"{name}_edits.text" for name in edits),
         edits=" ".join(f"LEFT JOIN (FROM {schema}.{e} WHERE text NOT NULL) {e}_edits USING (doc_id)" for e in edits),
     )
+    views["documents"] = _DOCUMENTS.format(schema=schema)
     db.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}")
     for name, query in views.items():
         db.execute(f'CREATE VIEW {schema}."{name}" AS {query}')

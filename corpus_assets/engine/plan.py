@@ -1,13 +1,16 @@
 """What a build would redo, why, and at what cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from corpus_assets.engine.causes import Comparison
-from corpus_assets.engine.graph import SNAPSHOT
+from corpus_assets.engine.graph import SNAPSHOT, STAGES
 from corpus_assets.engine.preflight import Estimate, estimate, run_guards
 from corpus_assets.engine.snapshot import all_causes, since_latest
 from corpus_assets.engine.survey import Keys, Survey
 from corpus_assets.errors import CorpusError
+from corpus_assets.stage.compute import Inline
+from corpus_assets.stage.declare import CorpusStage, Scope
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Plan:
     stale: Keys
     causes: list[Reason]
     """Against the latest snapshot. An asset has one entry for each group of partitions with the same causes."""
+    mixtures: dict[str, dict[str, dict[str, Any]]]
+    """By mixture and domain. While `selection` is stale, from the last snapshot's counts."""
     estimate: Estimate
     notes: list[str]
     """What would stop the build, and advice."""
@@ -44,7 +49,33 @@ def make_plan(survey: Survey) -> Plan:
         run_guards(survey.project)
     except CorpusError as error:
         notes.append(f"A build would be refused. {error}")
-    return Plan(stale, reasons, estimate(survey), notes)
+    mixtures = {}
+    for name, mixture in survey.project.recipe.mixtures.items():
+        if mixture.weights and abs((whole := sum(mixture.weights.values())) - 1) > 1e-9:
+            notes.append(f"The weights of `{name}` add up to {whole:g}, so each was divided by that.")
+        try:
+            mixtures[name] = _domains(survey, comparison, name)
+        except CorpusError as error:
+            doubt = "By the last snapshot's counts, a" if "selection" in stale else "A"
+            notes.append(f"{doubt} build would be refused. {error}")
+    return Plan(stale, reasons, mixtures, estimate(survey), notes)
+
+
+def _domains(survey: Survey, comparison: Comparison | None, name: str) -> dict[str, dict[str, Any]]:
+    settled = survey.settled()
+    if made := (settled or survey.state).whole.get("mixture", {}).get(name):
+        return dict(made.stats["domains"])
+    stage, scope, whole = STAGES["mixture"], Scope(mixture=name), survey.whole
+    assert isinstance(stage, CorpusStage)
+    if "augmented" not in whole.state.whole:
+        if comparison is None or comparison.before.recipe["domains"].keys() != survey.project.recipe.domains.keys():
+            return {}
+        whole = replace(whole, state=comparison.before)
+    from corpus_assets.mixing.mixture import forecast
+    from corpus_assets.store.views import connect
+
+    corpus = whole.corpus(stage, scope, Inline(), connect)
+    return forecast(corpus=corpus, settings=stage.settings_for(survey.project.recipe, scope))
 
 
 def cause_text(comparison: Comparison | None, asset: str, key: str, otherwise: str = "not in the store") -> str:

@@ -47,7 +47,7 @@ def estimate(survey: Survey) -> Estimate:
         text += size
     if "release" in stale:
         for mixture in survey.project.recipe.mixtures.values():
-            disk += 4 * min(mixture.tokens, text * mixture.max_epochs) if mixture.tokens else text * _DISK["tokens"]
+            disk += 2 * min(mixture.budget, text * mixture.max_epochs) if mixture.budget else text * _DISK["tokens"]
             seconds += text * _CPU_SECONDS_PER_MB["corpus"]
     return Estimate(_START_UP_SECONDS + seconds / 1e6, int(disk))
 

@@ -37,7 +37,8 @@ def run_stage(
             if stage.bulk:
                 table = table.append_column(stage.bulk, read_bulk(store, earlier.files["bulk"]))
             if len(new := wanted.filter(pc.invert(pc.is_in(wanted, table["doc_id"].combine_chunks())))):
-                table = pa.concat_tables([table, _computed(stage, shard.narrowed(new), settings).cast(table.schema)])
+                more = _computed(stage, shard.narrowed(new), settings).select(table.column_names)
+                table = pa.concat_tables([table, more.cast(table.schema)])
             table = table.take(pc.index_in(wanted, table["doc_id"].combine_chunks()))
     files = {}
     if stage.bulk:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from corpus_assets.engine.fingerprints import Fingerprints, whole_output
+from corpus_assets.engine.fingerprints import Fingerprints, scope_name, whole_output
 from corpus_assets.engine.graph import PARTITIONED, STAGES
+from corpus_assets.engine.shards import Route, advance
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.declare import CorpusStage, PinStage, Scope, WholeStage, load
 from corpus_assets.store.objects import Output, Store, digest
@@ -14,7 +15,9 @@ from corpus_assets.store.pins import Pin, Pins
 from corpus_assets.store.state import State
 
 if TYPE_CHECKING:
-    from corpus_assets.stage.corpus import Connect
+    import pyarrow as pa
+
+    from corpus_assets.stage.corpus import Connect, Corpus
 
 
 @dataclass(frozen=True)
@@ -92,16 +95,30 @@ class Whole:
         self.look_up(stage)
 
     def run(self, stage: CorpusStage, compute: Compute, connect: Connect) -> None:
-        from corpus_assets.stage.corpus import Corpus
-
         for name, scope in self.missing(stage).items():
             fingerprint = self._fingerprint(stage, name, scope)
             assert fingerprint, f"{stage.name} comes before one of its inputs"
-            outputs = {other: self.state.whole[other][of] for other, of in self._whole_inputs(stage, scope)}
-            partitioned = [other for other in stage.inputs if other in PARTITIONED]
-            corpus = Corpus(self.store, compute, name, outputs, partitioned, self.state, connect)
+            corpus = self.corpus(stage, scope, compute, connect)
             output = load(stage.run)(corpus=corpus, settings=stage.settings_for(self.prints.recipe, scope))
             self.state.whole.setdefault(stage.name, {})[name] = self.store.record(fingerprint, output)
+
+    def corpus(self, stage: CorpusStage, scope: Scope, compute: Compute, connect: Connect) -> Corpus:
+        from corpus_assets.stage.corpus import Corpus
+
+        outputs = {other: self.state.whole[other][of] for other, of in self._whole_inputs(stage, scope)}
+        partitioned = [other for other in stage.inputs if other in PARTITIONED]
+        name = scope_name(stage, scope)
+        return Corpus(self.store, compute, name, outputs, self._process, partitioned, self.state, connect)
+
+    def _process(self, source: str, domain: str, documents: pa.Table) -> dict[str, Output]:
+        from corpus_assets.store.tables import put_table
+
+        stats = {"domain": domain, "documents": len(documents), "bytes": documents["text"].nbytes}
+        extracted = Output({"table": put_table(self.store, documents)}, stats)
+        return advance((self._route(Scope(source, domain)), {"extracted": extracted}))[0]
+
+    def _route(self, scope: Scope) -> Route:
+        return Route.plan(self.store, self.prints, self.state, scope, STAGES)
 
     def _whole_inputs(self, stage: WholeStage, scope: Scope) -> list[tuple[str, str]]:
         others = [other for name in stage.inputs if isinstance(other := STAGES[name], WholeStage)]
@@ -119,6 +136,9 @@ class Whole:
                 versions.append(output)
             else:
                 return None
+        if isinstance(stage, CorpusStage) and stage.processes(stage.settings_for(self.prints.recipe, scope)):
+            held = sorted({(partition.source, shard.domain) for partition, shard in self.state.shards()})
+            versions.append([(route.prints, route.shared) for route in (self._route(Scope(*pair)) for pair in held)])
         return digest([self.prints.of_settings(stage, scope), name, versions])
 
 

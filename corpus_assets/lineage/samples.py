@@ -11,18 +11,20 @@ from corpus_assets.store.views import connect, rows, scan
 
 _DOCUMENTS = """
     WITH placed AS (
-        SELECT file_row_number AS sample, ($names::VARCHAR[])[domain + 1] AS domain,
-               (row_number() OVER (PARTITION BY domain ORDER BY file_row_number) - 1) * $length AS start
+        SELECT file_row_number AS sample, ($domains::VARCHAR[])[stream + 1] AS domain,
+               ($parts::VARCHAR[])[stream + 1] AS part,
+               (row_number() OVER (PARTITION BY stream ORDER BY file_row_number) - 1) * $stride AS start
         FROM {samples} WHERE file_row_number <= $last QUALIFY sample >= $first
     ), stretches AS (
-        SELECT sample, p.domain, doc_id, greatest(position - start, 0) AS "offset",
+        SELECT sample, domain, doc_id, greatest(position - start, 0) AS "offset",
                least(position + tokens - start, $length) - "offset" AS tokens
-        FROM placed p JOIN {streams} m
-        ON m.domain = p.domain AND position < start + $length AND position + tokens > start
-        WHERE split = 'train'
+        FROM placed JOIN {streams} USING (domain, part)
+        WHERE split = 'train' AND position < start + $length AND position + tokens > start
     )
-    SELECT s.*, source, source_id, source_file, line, excerpt
-    FROM stretches s JOIN extracted USING (doc_id) JOIN excerpts USING (doc_id) ORDER BY sample, "offset"
+    SELECT s.*, parent, x.source, source_id, source_file, line, excerpt
+    FROM stretches s LEFT JOIN augmented USING (doc_id)
+    JOIN extracted x ON x.doc_id = coalesce(parent, s.doc_id) JOIN excerpts e ON e.doc_id = x.doc_id
+    ORDER BY sample, "offset"
 """
 
 
@@ -37,7 +39,8 @@ def documents_of(store: Store, snapshot: Snapshot, mixture: str, samples: Sequen
     query = _DOCUMENTS.format(
         samples=scan(store, [output.files["samples"]]), streams=scan(store, [output.files["table"]])
     )
-    values = {"names": sorted(output.stats["domains"]), "length": output.stats["sequence_length"]}
+    values = {f"{name}s": [stream[name] for stream in output.stats["streams"]] for name in ("domain", "part")}
+    values |= {"length": output.stats["sequence_length"], "stride": output.stats["stride"]}
     with connect() as db:
         attach(db, store, snapshots.state(snapshot))
         return rows(db, query, **values, first=samples[0], last=samples[-1])

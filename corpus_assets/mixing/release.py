@@ -1,9 +1,11 @@
 """Writes a release folder. It appears whole or not at all, and its bytes depend on nothing but its inputs."""
 
+import functools
 import json
 import shutil
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_assets.mixing.card import data_card
-from corpus_assets.mixing.packing import Layout, pack
+from corpus_assets.mixing.packing import COLUMNS, Layout, pack
 from corpus_assets.mixing.stages import ReleaseSettings
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.corpus import Corpus
@@ -44,23 +46,32 @@ def release(*, corpus: Corpus, settings: ReleaseSettings) -> Output:
 def pack_folder(store: Store, compute: Compute, folder: Path, inputs: Mapping[str, Output]) -> None:
     """Everything in a release but its manifest and card, from the outputs of `mixture` and `tokenizer`."""
     mixture, tokenizer = inputs["mixture"], inputs["tokenizer"]
-    layout = Layout(mixture.stats["sequence_length"], tokenizer.stats["dtype"], tokenizer.stats["separator_id"])
-    streams = read_table(
-        store, mixture.files["table"], ["split", "domain", "token_file", "token_start", "tokens", "position"]
+    layout, held_out = layout_of(mixture, tokenizer), mixture.stats["validation"]
+    table = read_table(store, mixture.files["table"], ["split", "domain", "part", *COLUMNS])
+
+    def stream(split: str, domain: str, part: str = "") -> pa.Table:
+        tests = [pc.equal(table[name], value) for name, value in (("split", split), ("domain", domain), ("part", part))]
+        return table.filter(functools.reduce(pc.and_, tests)).select(COLUMNS).combine_chunks()
+
+    order, streams = read_table(store, mixture.files["samples"])["stream"].to_numpy(), mixture.stats["streams"]
+    pack(
+        store, compute, folder / "train.bin", layout, order, [stream("train", s["domain"], s["part"]) for s in streams]
     )
-
-    def stream(split: str, domain: str) -> pa.Table:
-        return streams.filter(pc.and_(pc.equal(streams["split"], split), pc.equal(streams["domain"], domain)))
-
-    domains = read_table(store, mixture.files["samples"])["domain"].to_numpy()
-    names = sorted(mixture.stats["domains"])
-    pack(store, compute, folder / "train.bin", layout, domains, [stream("train", name) for name in names])
-    np.save(folder / "train.domains.npy", domains)
-    for name, samples in mixture.stats["validation"].items():
-        path = folder / "validation" / f"{name}.bin"
-        pack(store, compute, path, layout, np.zeros(samples, np.uint16), [stream("validation", name)])
+    names = sorted({*mixture.stats["domains"], *held_out})
+    np.save(folder / "train.domains.npy", np.array([names.index(s["domain"]) for s in streams], np.uint16)[order])
+    for name, samples in held_out.items():
+        path, whole = folder / "validation" / f"{name}.bin", replace(layout, stride=layout.length)
+        pack(store, compute, path, whole, np.zeros(samples, np.uint16), [stream("validation", name)])
     for name, stored in tokenizer.files.items():
         shutil.copyfile(store.path(stored), folder / name)
+
+
+def layout_of(mixture: Output, tokenizer: Output) -> Layout:
+    facts, ids = mixture.stats, tokenizer.stats
+    flagged = facts["kind"] != "pretrain"
+    return Layout(
+        facts["sequence_length"], facts["stride"], ids["dtype"], ids["separator_id"], facts["marker"], flagged
+    )
 
 
 def describe_files(folder: Path, pattern: str = "**/*") -> dict[str, dict[str, Any]]:
@@ -81,6 +92,6 @@ def _head(name: str, mixture: str, inputs: Mapping[str, Output]) -> dict[str, An
         "name": name,
         "mixture": mixture,
         "dtype": tokenizer["dtype"],
-        **inputs["mixture"].stats,
+        **{fact: value for fact, value in inputs["mixture"].stats.items() if fact != "windows"},
         "tokenizer": {fact: tokenizer[fact] for fact in ("name", "vocab_size", "separator", "separator_id")},
     }

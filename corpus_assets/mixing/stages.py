@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+from corpus_assets.mixing.checks import MIXTURE_CHECKS
+from corpus_assets.recipe.augment import Augmentation
 from corpus_assets.recipe.base import RecipeFile
 from corpus_assets.recipe.mixtures import Mixture
 from corpus_assets.stage.declare import CorpusStage, PinStage, ShardStage, key
 from corpus_assets.store.objects import Output, Store
+
+MOST_AUGMENTED = 0.1
 
 
 @dataclass(frozen=True)
@@ -13,11 +17,18 @@ class TokenizerSettings:
     tokenizer: RecipeFile | str | None = key("tokenizer")
     separator: str | None = key("separator")
     vocab_size: int = key("vocab_size")
+    chat_template: RecipeFile | str | None = key("chat_template")
 
 
 @dataclass(frozen=True)
 class MixtureSettings:
     mixture: Mixture = key("mixtures.{mixture}")
+    profiles: dict[str, str] = key("domains.*.profile")
+
+
+@dataclass(frozen=True)
+class AugmentSettings:
+    augment: dict[str, Augmentation] = key("augment")
 
 
 @dataclass(frozen=True)
@@ -47,15 +58,25 @@ TOKENS = ShardStage(
     inputs=("extracted", "text", "eligible", "masked", "tokenizer"),
     gate="eligible",
     bulk="ids",
-    counted=("tokens",),
+    counted=("tokens", "unlearnable"),
+)
+AUGMENTED = CorpusStage(
+    name="augmented",
+    layer="training_ready",
+    about="New documents made from kept ones, each naming its parent. Empty unless the recipe has `augment`.",
+    run="mixing.augment:augment",
+    inputs=("extracted", "text", "cuts", "masked", "selection"),
+    settings=AugmentSettings,
+    processes=lambda settings: bool(settings.augment),
 )
 MIXTURE = CorpusStage(
     name="mixture",
     layer="training_ready",
     about="Each domain's quota of tokens, the order of its documents, and which domain fills each sample.",
     run="mixing.mixture:mix",
-    inputs=("selection",),
+    inputs=("tokenizer", "tokens", "selection", "augmented"),
     settings=MixtureSettings,
+    checks=MIXTURE_CHECKS,
     per="mixture",
 )
 RELEASE = CorpusStage(
@@ -69,4 +90,4 @@ RELEASE = CorpusStage(
     intact=is_packed,
 )
 
-STAGES = (TOKENIZER, TOKENS, MIXTURE, RELEASE)
+STAGES = (TOKENIZER, TOKENS, AUGMENTED, MIXTURE, RELEASE)

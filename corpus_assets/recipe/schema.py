@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from corpus_assets.errors import nearest
+from corpus_assets.recipe.augment import Augmentation
 from corpus_assets.recipe.base import KeyProblem, Name, RecipeFile
 from corpus_assets.recipe.compliance import Obligations
 from corpus_assets.recipe.dedup import Comparisons
@@ -26,6 +27,8 @@ class Recipe(Comparisons, Obligations):
     """A hub name, a `tokenizer.json` or its folder. Left out: a byte-level BPE is trained on the corpus."""
     separator: str | None = None
     """The token that ends a document. Left out: the tokenizer's own."""
+    chat_template: Literal["chatml"] | RecipeFile | None = None
+    """A Jinja file, or `chatml`. Left out: the tokenizer's own, else ChatML."""
     vocab_size: int = Field(default=32768, ge=300, le=1 << 20)
     """The size of a tokenizer trained on the corpus."""
     store: str | None = Field(default=None, exclude=True)
@@ -36,6 +39,8 @@ class Recipe(Comparisons, Obligations):
     """How each kind of text is treated, by name."""
     decisions: RecipeFile | None = None
     """A CSV file of documents to keep or drop whatever the rules say. Left out: `decisions.csv`, if it exists."""
+    augment: dict[Name, Augmentation] = {}
+    """Ways to make more training documents from kept ones, by name."""
     sensors: bool = Field(default=False, exclude=True)
     """Under `corpus ui`, build new deliveries and recipe edits as they appear."""
     mixture: Mixture | None = Field(default=None, exclude=True)
@@ -70,11 +75,15 @@ class Recipe(Comparisons, Obligations):
         fed = {source.domain for source in sources.values()}
         fed |= {other for name in fed if name in self.domains for other in self.domains[name].route.values()}
         mixtures = self.mixtures or {MAIN_MIXTURE: self.mixture or Mixture()}
+        named: list[tuple[str, tuple[str, ...]]] = [
+            (a.domain, ("augment", n, "domain")) for n, a in self.augment.items()
+        ]
         for name, mixture in mixtures.items():
-            for domain, weight in (mixture.weights or {}).items():
-                if weight and domain not in fed:
-                    where = ("mixture",) if self.mixture else ("mixtures", name)
-                    raise KeyProblem(f"no source feeds this domain. {nearest(domain, fed)}", *where, "weights", domain)
+            where = ("mixture",) if self.mixture else ("mixtures", name)
+            named += [(domain, (*where, *key)) for domain, key in mixture.named_domains()]
+        for domain, key in named:
+            if domain not in fed:
+                raise KeyProblem(f"no source feeds the domain `{domain}`. {nearest(domain, fed)}", *key)
         # A domain may outlive its last source, but beside a domain that has no settings it is a misspelling.
         if (unset := fed - set(self.domains)) and (unfed := [name for name in self.domains if name not in fed]):
             raise KeyProblem(f"no source feeds this domain. {nearest(unfed[0], unset)}", "domains", unfed[0])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import duckdb
+import pyarrow as pa
 
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.shard import Shard
@@ -27,6 +28,8 @@ class Corpus:
     """The mixture, domain or source that this run is for; "" if the stage has one output."""
     outputs: Mapping[str, Output]
     """The declared inputs that are unpartitioned."""
+    process: Callable[[str, str, pa.Table], dict[str, Output]]
+    """Takes new rows like `extracted`'s, of a source and a domain, through every shard stage."""
     _partitioned: Sequence[str]
     _state: State
     _connect: Connect

@@ -144,6 +144,8 @@ class CorpusStage(WholeStage):
 
     intact: Callable[[Store, Output], bool] = lambda store, output: True
     """Whether what it keeps outside the store's objects is still there."""
+    processes: Callable[[Any], bool] = lambda settings: False
+    """Whether, under these settings, it calls `Corpus.process`, and so depends on all that the shard stages do."""
 
 
 def load(reference: str) -> Callable[..., Any]:

@@ -34,7 +34,7 @@ def histograms(db: duckdb.DuckDBPyConnection, state: State) -> dict[str, list[Hi
     found = {}
     for domain, counts in state.by_domain("eligible").items():
         values: dict[str, Any] = {}
-        for table in [name for name in ("signals", "scores") if state.by_domain(name)]:
+        for table in ("signals", "scores"):
             query = f"SELECT t.* FROM {table} t JOIN selection USING (doc_id) WHERE domain = ? ORDER BY doc_id LIMIT ?"
             values |= db.execute(query, [domain, _MOST_DOCUMENTS]).fetchnumpy()
         charts = [
