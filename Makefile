@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+SLOW := $(VENV)-slow
 
 .PHONY: install demo test test-slow lint lock
 
@@ -19,9 +20,16 @@ demo: install
 test: install
 	$(BIN)/pytest -n auto
 
-# Needs Chromium on the PATH, git, and a way to the package index and the model hub.
-test-slow: install
-	$(BIN)/pytest -m slow
+# An environment of its own, since spaCy imports torch wherever it finds it, which slows every start.
+$(SLOW)/installed: $(VENV)/installed
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(SLOW)
+	$(BIN)/uv pip install --quiet --python $(SLOW)/bin/python --compile-bytecode $(addprefix --find-links ,$(PIP_FIND_LINKS)) \
+		-c requirements.lock -e '.[dev,models,judges]' torch==2.13.0
+	@touch $@
+
+# Needs Chromium and git on the PATH, and a way to the package index and the model hub.
+test-slow: $(SLOW)/installed
+	$(SLOW)/bin/pytest -m slow
 
 lint: install
 	$(BIN)/ruff check .

@@ -11,10 +11,14 @@ from typing import TYPE_CHECKING
 from corpus_assets.errors import CorpusError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from datasketch import LeanMinHash
+
     from corpus_assets.mixing.loader import Release
 
 __version__ = "0.1.0"
-__all__ = ["CorpusError", "open_release"]
+__all__ = ["CorpusError", "open_release", "read_minhashes"]
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
@@ -24,3 +28,10 @@ def open_release(folder: str | os.PathLike[str]) -> Release:
     from corpus_assets.mixing.loader import Release
 
     return Release(folder)
+
+
+def read_minhashes(folder: str | os.PathLike[str] = ".", snapshot: str = "latest") -> Iterator[tuple[str, LeanMinHash]]:
+    """Each document's `doc_id` and stored signature, as datasketch takes it."""
+    from corpus_assets.dedup import minhashes
+
+    return minhashes.read_minhashes(os.fspath(folder), snapshot)

@@ -123,9 +123,18 @@ def _readings(snapshot: Snapshot, trace: Trace, fired: list[str]) -> list[Readin
     values = trace.rows.get("signals", {}) | trace.rows.get("scores", {})
     limits = snapshot.recipe["domains"][trace.fate["domain"]]["rules"]
     return [
-        Reading(name, RULES[name].signal, values[RULES[name].signal], limit["min"], limit["max"], name in fired)
-        for name, limit in limits.items()
-        if isinstance(limit, dict) and name in RULES and values.get(RULES[name].signal) is not None
+        Reading(name, signal, values[signal], limit["min"], limit["max"], name in fired)
+        for name, signal, limit in limited_signals(limits)
+        if values.get(signal) is not None
+    ]
+
+
+def limited_signals(rules: dict[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
+    """Each resolved rule that holds a signal to a limit, with the signal's name and the limit."""
+    return [
+        (name, limit.get("signal") or (RULES[name].signal if name in RULES else name), limit)
+        for name, limit in rules.items()
+        if limit and (limit["min"], limit["max"]) != (None, None)
     ]
 
 

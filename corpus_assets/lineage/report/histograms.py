@@ -7,8 +7,8 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus_assets.lineage.why import limited_signals
 from corpus_assets.markdown import shown
-from corpus_assets.recipe.rules import RULES
 from corpus_assets.store.state import State
 
 _BINS = 32
@@ -38,16 +38,15 @@ def histograms(db: duckdb.DuckDBPyConnection, state: State) -> dict[str, list[Hi
             query = f"SELECT t.* FROM {table} t JOIN selection USING (doc_id) WHERE domain = ? ORDER BY doc_id LIMIT ?"
             values |= db.execute(query, [domain, _MOST_DOCUMENTS]).fetchnumpy()
         charts = [
-            _histogram(name, limit, counts[f"fired.{name}"], signal)
-            for name, limit in state.recipe["domains"][domain]["rules"].items()
-            if isinstance(limit, dict) and name in RULES and RULES[name].signal in values
-            if len(signal := np.ma.masked_invalid(values[RULES[name].signal].astype(float)).compressed())
+            _histogram(name, signal, limit, counts[f"fired.{name}"], spread)
+            for name, signal, limit in limited_signals(state.recipe["domains"][domain]["rules"])
+            if signal in values and len(spread := np.ma.masked_invalid(values[signal].astype(float)).compressed())
         ]
         found[domain] = sorted(charts, key=lambda chart: -chart.hits)
     return found
 
 
-def _histogram(rule: str, limit: dict[str, Any], hits: int, values: NDArray[np.float64]) -> Histogram:
+def _histogram(rule: str, signal: str, limit: dict[str, Any], hits: int, values: NDArray[np.float64]) -> Histogram:
     bounds = {name: limit[name] for name in ("min", "max") if limit[name] is not None}
     low, high = min(values.min(), *bounds.values()), max(values.max(), *bounds.values())
     # Counts such as length span several orders of magnitude.
@@ -60,7 +59,7 @@ def _histogram(rule: str, limit: dict[str, Any], hits: int, values: NDArray[np.f
     outside = (middles < scaled.get("min", -np.inf)) | (middles > scaled.get("max", np.inf))
     return Histogram(
         rule,
-        RULES[rule].signal,
+        signal,
         ", ".join(f"{name} {shown(value)}" for name, value in bounds.items()),
         hits,
         # By square root, so that the few documents near a limit can be seen beside the many.

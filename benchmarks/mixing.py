@@ -1,0 +1,85 @@
+"""Tokenising beside Hugging Face, packing beside a copy, planning, and the loader; and exactness on the whole corpus."""
+
+import argparse
+import json
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import corpus, corpus_files, cpu_seconds, recipe_for, records, row
+from corpus_assets import open_release
+from corpus_assets.engine.catalog import open_catalog
+from corpus_assets.mixing.encoders import make_encoder
+from corpus_assets.mixing.quotas import plan_quotas
+from corpus_assets.mixing.release import pack_folder
+from corpus_assets.project import open_store
+from corpus_assets.recipe.mixtures import Mixture
+from corpus_assets.stage.compute import Inline
+from corpus_assets.store.snapshots import Snapshots
+
+WEIGHTS = {"law": 40, "zh_technical": 15, "zh_wiki": 7, "en_technical": 15, "en_web": 0.5, "code": 16.5, "maths": 6}
+
+
+def tokenising(data: Path, definition: bytes) -> None:
+    row("text", "MB per CPU-second", "Hugging Face's", "same ids")
+    for kind in ("zh_", "en_", "code_"):
+        texts = [record["text"] for path in corpus_files(data, kind) for record in records(path)]
+        made, speeds = [], []
+        for fast, some in ((True, texts), (False, texts[::10])):
+            encode = make_encoder(definition, fast=fast)  # new, so that its cache has not seen the text
+            started = time.process_time()
+            for first in range(0, len(some), 500):
+                encode(some[first : first + 500])
+            speeds.append(sum(len(text.encode()) for text in some) / 1e6 / (time.process_time() - started))
+            made.append(encode(texts[::10])[0])
+        row(kind.strip("_"), *speeds, np.array_equal(*made))
+
+
+def exactness(project: Path) -> None:
+    release = open_release(project / "releases/main")
+    end = release.manifest["tokenizer"]["separator_id"]
+    with open_catalog(open_store(project)) as db:
+        texts = db.sql("SELECT text FROM documents WHERE domain = 'zh_wiki' AND split = 'train'").fetchall()
+    row("domain", "target, %", "achieved, %", "worst window, samples")
+    for place, domain in enumerate(release.domains):
+        own = release.domain_ids == place
+        row(domain, float(WEIGHTS[domain]), f"{100 * own.mean():.3f}", np.ptp(np.cumsum(own - WEIGHTS[domain] / 100)))
+    ids = release.samples[release.domain_ids == release.domains.index("zh_wiki")].ravel()
+    epoch = np.split(ids, np.flatnonzero(ids == end) + 1)[: len(texts)]
+    encode = make_encoder((release.folder / "tokenizer.json").read_bytes(), fast=False)
+    expected = sorted([*encode([text])[0].tolist(), end] for (text,) in texts)
+    row("the first epoch of zh_wiki is its kept text", sorted(part.tolist() for part in epoch) == expected)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    with tempfile.TemporaryDirectory() as name:
+        project = Path(name)
+        recipe = recipe_for(corpus_files(data)) | {"mixture": {"weights": WEIGHTS, "tokens": "100M"}}
+        (project / "corpus.yaml").write_text(json.dumps(recipe))
+        corpus(project, "build", "--json")
+        exactness(project)
+        release = open_release(project / "releases/main")
+        tokenising(data, (release.folder / "tokenizer.json").read_bytes())
+
+        store = open_store(project)
+        whole = Snapshots(store).find().whole
+        inputs = {"mixture": whole["mixture"]["main"], "tokenizer": whole["tokenizer"][""]}
+        packing = cpu_seconds(lambda: pack_folder(store, Inline(), Path(tempfile.mkdtemp(dir=name)), inputs))
+        copying = cpu_seconds(lambda: shutil.copyfile(release.folder / "train.bin", tempfile.mkstemp(dir=name)[1]))
+        row("packing 100M tokens, CPU-seconds", packing, "copying them", copying, "ratio", packing / copying)
+
+        supply = {(domain, ""): 10**11 * int(weight + 1) for domain, weight in WEIGHTS.items()}
+        planning = cpu_seconds(lambda: plan_quotas(Mixture(weights=WEIGHTS, tokens=10**12), supply, {}))
+        row("planning a trillion tokens, ms", 1000 * planning)
+        loading = cpu_seconds(lambda: sum(len(batch["input_ids"]) for batch in release.batches(32)))
+        row("loader, million tokens a second as int64 batches of 32", release.samples.size / loading / 1e6)
+
+
+if __name__ == "__main__":
+    main()
