@@ -16,6 +16,9 @@ from corpus_assets.stage.shard import Shard
 from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, longest, utf8
 from corpus_assets.text.words import ngram, split_words
 
+# Shorter lines are many, and recur by chance.
+_FEWEST_WORDS = 3
+
 
 def sign(*, shard: Shard, settings: SignatureSettings) -> pa.Table:
     documents = compared_documents(shard, "timestamp", "date")
@@ -67,7 +70,7 @@ def _minhash(
             stop = min(breaks[line], end)
             line += stop < end
             size = split_words(data, start, stop, hashes[count:]) if stop > start else 0
-            if size:
+            if size >= _FEWEST_WORDS:
                 paragraphs[found] = ngram(hashes, count, size) & ~LENGTH_MASK | min(np.uint64(size), LENGTH_MASK)
                 found += 1
             start, count = stop + 1, count + size
