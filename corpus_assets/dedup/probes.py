@@ -72,7 +72,7 @@ def build_index(store: Store, evals: Mapping[str, EvalSet]) -> Output:
     )
     # A question that comes with three different sets of options or answers is a stock one.
     stock = [askings[asked] > 2 and not target.quotation for asked, target in zip(wording, targets, strict=True)]
-    alone = [not common and _distinctive(t, own[0]) for t, own, common in zip(targets, sizes, stock, strict=True)]
+    alone = [not common and _distinctive(t, own) for t, own, common in zip(targets, sizes, stock, strict=True)]
     probes = [
         probe for place, target in enumerate(targets) for probe in _probes(place, target, sizes[place], alone[place])
     ]
@@ -114,13 +114,13 @@ def _targets(name: str, item: Item, number: int) -> Iterator[_Target]:
             yield _Target(name, item, number, (text, ""), True, False)
 
 
-def _distinctive(target: _Target, size: int) -> bool:
+def _distinctive(target: _Target, sizes: list[int]) -> bool:
     """Whether the question counts without its options or answer. A Han character or a digit is half a word."""
-    question = target.texts[0]
+    question, size = target.texts[0], sizes[0]
     if size >= 2 * _LONG or target.quotation:
         return size >= _LONG
     words = size - sum(map(len, _HALF_WORDS.findall(question))) / 2
-    if target.item.options:
+    if any(sizes[2:]):  # options such as `①③` hold no word, and cannot help
         return words >= (_LONG if _POINTS_AT_OPTIONS.search(question) else 10)
     formula = size >= GRAM and bool(re.search(r"\d|\\[a-z]", question))
     return formula or words >= (_LONG if _POINTS_AT_OPTIONS.search(question) else 8)

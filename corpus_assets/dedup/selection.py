@@ -12,6 +12,8 @@ from corpus_assets.dedup.stages import SelectionSettings
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
 
+# Past this the joins spill to the store. DuckDB's own limit is most of the machine.
+_MEMORY_MB, _THREAD_MB = 2000, 128
 # Members validate in order of id, as far as the cap allows. The rest of them train.
 _VALIDATING = """
     CREATE TABLE validating AS
@@ -59,6 +61,8 @@ def select(*, corpus: Corpus, settings: SelectionSettings) -> Output:
     """Its stats hold, under `domains`, the documents read, kept and dropped for each reason, and the kept tokens."""
     files = [shard.outputs["tokens"].files["bulk"] for shard in corpus.shards]
     with corpus.database() as db:
+        (threads,) = db.sql("SELECT current_setting('threads')").fetchall()[0]
+        db.execute(f"SET memory_limit = '{max(_MEMORY_MB, _THREAD_MB * threads)}MB'")
         gather_dropped(db)
         db.register("token_files", pa.table({"shard": range(len(files)), "token_file": files}))
         db.execute(_VALIDATING, {"cap": settings.validation_tokens})

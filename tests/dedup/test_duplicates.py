@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import subprocess
+import sys
 
 import pytest
 from datasketch import MinHashLSH
@@ -10,6 +12,7 @@ from corpus_assets.dedup import bands, spliced, verify
 from corpus_assets.dedup.minhashes import read_minhashes
 from corpus_assets.engine.build import Targets
 from corpus_assets.engine.graph import PARTITIONED
+from corpus_assets.engine.survey import Survey
 from corpus_assets.resources.pool import Pool
 from tests.dedup.texts import deliver, edited, finding, han, removals, similarity, text, words
 from tests.workshop import Workshop
@@ -208,6 +211,18 @@ def test_a_rebuild_reads_only_the_text_of_new_candidates_and_equals_a_fresh_buil
     shop.build()
     assert read == [1, 1]
     assert shop.snapshot.whole == shop.fresh().snapshot.whole
+
+
+def test_the_stages_import_no_compiled_code_until_they_need_it():
+    modules = ("duplicates", "selection", "contamination", "eval_index", "eval_matches", "protected", "validation")
+    imports = ", ".join(f"corpus_assets.dedup.{module}" for module in modules)
+    subprocess.run([sys.executable, "-c", f"import sys, {imports}; assert 'numba' not in sys.modules"], check=True)
+
+
+def test_a_corpus_with_no_eligible_document_has_no_duplicates(shop):
+    deliver(shop, "web", {"a": "Hi", "b": "Hi"}, rules={"too_short": {"min": 9}})
+    shop.build(Targets([*PARTITIONED, "selection"]))
+    assert Survey(shop.project).state.whole["selection"][""].stats["domains"]["web"]["drop_reason.too_short"] == 2
 
 
 def test_the_audits_find_what_dedup_left(shop, monkeypatch):
