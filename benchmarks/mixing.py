@@ -1,4 +1,4 @@
-"""Tokenising beside Hugging Face, packing beside a copy, planning, and the loader; and exactness on the whole corpus."""
+"""Tokenising beside Hugging Face, packing beside a copy, planning, and the loader; and exactness on real text."""
 
 import argparse
 import json

@@ -5,6 +5,7 @@ from dataclasses import replace
 from corpus_assets.cleaning import stages as cleaning
 from corpus_assets.dedup import stages as dedup
 from corpus_assets.intake import stages as intake
+from corpus_assets.labeling import stages as labeling
 from corpus_assets.mixing import stages as mixing
 from corpus_assets.privacy import stages as privacy
 from corpus_assets.stage.declare import IntakeStage, PinStage, ShardStage, Stage, WholeStage
@@ -35,7 +36,9 @@ def _ordered(*declared: Stage) -> dict[str, Stage]:
     return ordered
 
 
-STAGES = _ordered(*intake.STAGES, *cleaning.STAGES, *dedup.STAGES, *privacy.STAGES, *mixing.STAGES, SNAPSHOT)
+STAGES = _ordered(
+    *intake.STAGES, *cleaning.STAGES, *dedup.STAGES, *privacy.STAGES, *labeling.STAGES, *mixing.STAGES, SNAPSHOT
+)
 SHARD_STAGES = [stage for stage in STAGES.values() if isinstance(stage, ShardStage)]
 WHOLE_STAGES = [stage for stage in STAGES.values() if isinstance(stage, WholeStage)]
 PIN_STAGES = [stage for stage in STAGES.values() if isinstance(stage, PinStage)]

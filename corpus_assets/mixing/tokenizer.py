@@ -51,7 +51,7 @@ def pin_tokenizer(*, sample: Sample, settings: TokenizerSettings) -> Output:
     origin, files["chat_template.jinja"] = _template(settings.chat_template, files, config)
     named = {name: token for name in ("bos_token", "eos_token", "pad_token") if (token := _content(config.get(name)))}
     named.setdefault("eos_token", separator)
-    config = {name: value for name, value in (config or _PLAIN_CONFIG | named).items() if name != "chat_template"}
+    config = {name: value for name, value in (_PLAIN_CONFIG | config | named).items() if name != "chat_template"}
     files["tokenizer_config.json"] = json.dumps(config, ensure_ascii=False, indent=2).encode()
     given = settings.tokenizer
     stats = {

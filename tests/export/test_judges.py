@@ -1,4 +1,4 @@
-"""Other projects' own readers, on our files. Their libraries are imported late, since only `make test-slow` has them."""
+"""Other projects' own readers, on our files. They are imported late, since only `make test-slow` has them."""
 
 import numpy as np
 import pytest

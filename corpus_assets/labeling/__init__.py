@@ -1,0 +1,1 @@
+"""Annotation quality, and the health of a dataset."""
