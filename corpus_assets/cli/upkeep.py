@@ -95,11 +95,14 @@ def refit(assets: tuple[str, ...], only: str | None) -> None:
         for name in assets:
             if name not in pins.lock.pins:
                 raise CorpusError(f"Nothing called `{name}` is pinned. {nearest(name, pins.lock.pins)}")
+        if "validation" in assets:  # the two are one choice
+            assets = (*assets, "validation_base")
         chosen = [
             (asset, scope)
             for asset, scopes in pins.lock.pins.items()
             for scope, pin in scopes.items()
-            if (asset in assets if assets else pin.corpus_bytes) and only in (None, scope)
+            if (asset in assets if assets else pin.corpus_bytes)
+            and (only in (None, scope) or asset == "validation_base" in assets)
         ]
         for asset, scope in chosen:
             del pins.lock.pins[asset][scope]

@@ -31,7 +31,8 @@ def restore(project: Project, snapshot: Snapshot, folder: Path, compute: Compute
 
 def _repack(store: Store, snapshot: Snapshot, mixture: str, folder: Path, compute: Compute) -> None:
     release = snapshot.releases[mixture]
-    inputs = {"mixture": snapshot.whole["mixture"][mixture], "tokenizer": snapshot.whole["tokenizer"][""]}
+    made = {name: snapshot.whole[name] for name in snapshot.stages["release"].inputs}
+    inputs = {name: scopes[""] if "" in scopes else scopes[mixture] for name, scopes in made.items()}
     advice = f"Run `corpus verify {snapshot.id}` to see what is damaged."
     try:
         pack_folder(store, compute, folder, inputs)

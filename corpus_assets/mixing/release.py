@@ -21,6 +21,9 @@ from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import FORMAT, Output, Store, digest, file_digest
 from corpus_assets.store.tables import read_table
 
+# An input's file whose name starts with this is copied into the release.
+_CARRIED = "release/"
+
 
 def release(*, corpus: Corpus, settings: ReleaseSettings) -> Output:
     """Its stats name the folder, and give the size and hashes of every file in it."""
@@ -44,7 +47,7 @@ def release(*, corpus: Corpus, settings: ReleaseSettings) -> Output:
 
 
 def pack_folder(store: Store, compute: Compute, folder: Path, inputs: Mapping[str, Output]) -> None:
-    """Everything in a release but its manifest and card, from the outputs of `mixture` and `tokenizer`."""
+    """Everything in a release but its manifest and card, from the outputs of its inputs."""
     mixture, tokenizer = inputs["mixture"], inputs["tokenizer"]
     layout, held_out = layout_of(mixture, tokenizer), mixture.stats["validation"]
     table = read_table(store, mixture.files["table"], ["split", "domain", "part", *COLUMNS])
@@ -64,6 +67,10 @@ def pack_folder(store: Store, compute: Compute, folder: Path, inputs: Mapping[st
         pack(store, compute, path, whole, np.zeros(samples, np.uint16), [stream("validation", name)])
     for name, stored in tokenizer.files.items():
         shutil.copyfile(store.path(stored), folder / name)
+    for name, stored in (file for output in inputs.values() for file in output.files.items()):
+        if name.startswith(_CARRIED):
+            (path := folder / name.removeprefix(_CARRIED)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(store.path(stored), path)
 
 
 def layout_of(mixture: Output, tokenizer: Output) -> Layout:
