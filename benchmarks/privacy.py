@@ -1,6 +1,6 @@
 """Masking: recall on planted identifiers, masks on public text, names, and speed, beside stock Presidio.
 
-`--hits` prints every mask on the public text, to be read. The WikiGold row needs the `models` extra.
+`--hits` prints every mask on the public text, to be read. `--large` adds WikiGold, which needs the `models` extra.
 """
 
 import argparse
@@ -89,10 +89,10 @@ def public_text(data: Path, show: bool) -> None:
             print(f"    {hit.kind} {hit.value!r} in {around!r}")
 
 
-def names(data: Path) -> None:
+def names(data: Path, large: bool) -> None:
     """A name counts only if both its ends are right."""
     row("Names", "precision", "recall", "F1")
-    for name, split in (("zh_weibo", None), ("zh_weibo", "test"), ("en_wikigold", None)):
+    for name, split in (("zh_weibo", None), ("zh_weibo", "test"), *[("en_wikigold", None)] * large):
         cases = [case for case in records(data / "ner" / f"{name}.jsonl.zst") if not split or case["split"] == split]
         try:
             hits = find(pa.array(case["text"] for case in cases), settings_of(Pii(names="all"))).hits
@@ -127,11 +127,12 @@ def main() -> None:
     parser.add_argument("--only", choices=("recall", "public", "names", "speed"))
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--hits", action="store_true")
+    parser.add_argument("--large", action="store_true")
     given = parser.parse_args()
     parts = {
         "recall": lambda: recall(500, given.seed),
         "public": lambda: public_text(given.data, given.hits),
-        "names": lambda: names(given.data),
+        "names": lambda: names(given.data, given.large),
         "speed": lambda: speed(given.data),
     }
     for name, part in parts.items():

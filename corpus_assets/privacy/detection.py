@@ -17,6 +17,7 @@ from corpus_assets.privacy.recognisers import addresses, documents, online, peop
 from corpus_assets.privacy.recognisers.declare import UNSURE, Match, Recogniser
 from corpus_assets.privacy.stages import MaskSettings
 from corpus_assets.privacy.windows import BREAK, cut_windows
+from corpus_assets.stage.shard import TURN_BREAK
 from corpus_assets.text.buffers import Bytes, Offsets
 
 # Of two matches of the same length, the earlier recogniser's wins.
@@ -69,6 +70,7 @@ def detect(data: Bytes, offsets: Offsets, settings: MaskSettings) -> Findings:
             for start, end in matches(recogniser.kind, recogniser.pattern, text):
                 start, end = recogniser.fit(text, start, end) if recogniser.fit else (start, end)
                 value = text[start:end].partition(BREAK)[0]
+                value = value if recogniser.kind == people.CUE else value.partition(TURN_BREAK)[0]
                 row, first, last = batch.place(start, start + len(value))
                 low, high = bounds[row], bounds[row + 1]
                 # A match at the cut edge of a window may be part of something else. If not, it has a window of its own.

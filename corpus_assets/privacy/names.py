@@ -127,7 +127,7 @@ def _belongs(side: _Side, start: int, end: int) -> bool:
 def _by_shape(side: _Side) -> Iterator[tuple[int, int]]:
     """A surname and one or two characters, where a form would have a name."""
     if side.anchor.kind == CUE:
-        sure = re.search(r"[:\n]|我叫|名字", side.anchor.value)
+        sure = re.search(r"[:\n\x1e]|我叫|名字", side.anchor.value)
         name = sure and re.match(rf"({_SHAPED})(?:(?!{HAN})|{_LABELS}|先生|女士|收)", side.text)
     elif side.leads:
         name = re.search(rf"(?:(?<!{HAN})|(?<=联系|联络)|(?<=[找给]))({_SHAPED}){_GAP}\Z", side.text)

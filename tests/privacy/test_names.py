@@ -25,6 +25,11 @@ from tests.prose import english
         ("Please ask John Smith on 212-555-0147.", "Please ask [NAME] on [PHONE]."),
         ("Best regards,\nTomasz Wójcik\n", "Best regards,\n[NAME]\n"),
         ("My name is Ingrid and I admire Einstein.", "My name is [NAME] and I admire Einstein."),
+        ("What is your name?\x1eNgozi Adeyemi\x1eThanks", "What is your name?\x1e[NAME]\x1eThanks"),
+        (
+            "请问怎么称呼？\x1e孙丽华\x1e您的QQ号是多少？\x1e88123456",
+            "请问怎么称呼？\x1e[NAME]\x1e您的QQ号是多少？\x1e[HANDLE]",
+        ),
         ("Support Team <help@example.org>", "Support Team <[EMAIL]>"),
         ('{"name": "get_weather"} {"name": "Jane Doe"}', '{"name": "get_weather"} {"name": "[NAME]"}'),
     ],

@@ -147,6 +147,10 @@ def test_a_list_longer_than_any_window_is_masked_to_its_end():
     assert set(masked(" ".join(f"138{n:08}" for n in range(4000))).split()) == {"[PHONE]"}
 
 
+def test_no_mask_swallows_the_break_between_turns():
+    assert masked("staff S1\x1eok", recognizers={"staff": {"pattern": r"S\d[^;]*"}}) == "staff [STAFF]\x1eok"
+
+
 def test_empty_and_null_texts_pass_through():
     assert mask_texts(pa.array([None, "", "a@example.com"])).to_pylist() == [None, "", "[EMAIL]"]
     assert len(mask_texts(pa.array([], pa.string()))) == 0

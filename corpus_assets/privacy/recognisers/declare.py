@@ -73,6 +73,8 @@ def labelled(cues: str, words: str = "") -> str:
     """A cue and what may part it from its value, as in `电话号码是：` or `"phone_number": "`."""
     filler = (
         r"[-\s:=#.\"'*_|,>\[\]\\【】“「]|\([^()\d\0]{1,8}\)|号码|號碼|[号號是为為]|就是|如下|改成|换成"
+        # The answer to a question comes in the next turn.
+        r"|多少|(?:please)?\??\x1e(?:it'?s|it is)?"
         rf"|(?:number|num|no|id|is|was{'|' if words else ''}{words})(?![a-z])"
     )
     return rf"(?i:(?:{cues})(?:{filler}){{0,12}})\K"

@@ -126,10 +126,13 @@ _ROLES = (
     "|署名|车主|患者|乘客"
     "|我叫|我的名字|我名叫|本人"
 )
-_CHINESE = Trigger(f'{_ROLES}|此致|name":|name\\":', 36, 60, SURNAMES + "欧司上诸东皇慕夏令小阿老", 1, (0, 24))
+_CHINESE = Trigger(
+    f'{_ROLES}|此致|名字|称呼|name":|name\\":', 36, 60, SURNAMES + "欧司上诸东皇慕夏令小阿老", 1, (0, 24)
+)
 _SIGN_OFFS = "regards|sincerely|cheers|best wishes|yours truly|yours faithfully"
 _ENGLISH = Trigger(
-    f"my name is|my name's|dear |attn|recipient|contact person|contact:|signed:|-by:|{_SIGN_OFFS}|thanks,\n|best,\n",
+    "your name|full name|my name is|my name's|dear |attn|recipient|contact person|contact:|signed:|-by:"
+    f"|{_SIGN_OFFS}|thanks,\n|best,\n",
     24,
     90,
 )
@@ -157,13 +160,21 @@ RECOGNISERS = (
     Recogniser(
         "NAME",
         _ENGLISH,
+        rf"your (?:full )?name[^\x1e\0]{{0,10}}\x1e(?:It's |It is |I'm |I am )?\K{LATIN_NAME}",
+        lambda match: is_known(match.value) or " " in match.value,
+        _person_end,
+    ),
+    Recogniser(
+        "NAME",
+        _ENGLISH,
         rf"[Mm]y name(?: is|'s) \K[a-z]+(?: (?:{'|'.join(FAMILY).lower()})\b)?",
         lambda match: is_known(match.value.title()),
     ),
     Recogniser(
         CUE,
         _CHINESE,
-        rf"(?:(?:{_ROLES})(?:\\?\"|\*\*)?(?:叫| ?:)?[ \t*]{{0,3}}\\?\"?|此致\s*敬礼[!。]?\s+|name\\?\": ?\\?\")"
+        rf"(?:(?:{_ROLES})(?:\\?\"|\*\*)?(?:叫| ?:)?[ \t*]{{0,3}}\\?\"?|(?:姓名|名字|称呼)[^\x1e\0]{{0,5}}\x1e"
+        r"|此致\s*敬礼[!。]?\s+|name\\?\": ?\\?\")"
         rf"(?=(?:{SURNAME}|[小阿老]){HAN})",
     ),
     Recogniser(
