@@ -112,13 +112,14 @@ def test_a_records_own_licence_is_honoured_and_a_licensed_copy_survives(shop):
     assert shop.fates()["bare"] == "unlicensed"
 
 
-def test_expiry_blocks_a_build_and_a_restore_when_only_the_day_has_changed(news, monkeypatch, tmp_path):
+def test_expiry_blocks_build_restore_and_export_when_only_the_day_has_changed(news, monkeypatch, tmp_path):
     news.set("sources.news.expires", "2999-01-01")
     news.build()
     tomorrow = SimpleNamespace(date=SimpleNamespace(today=lambda: dt.date(2999, 1, 2)))
     monkeypatch.setattr(gate, "dt", tomorrow)
     assert "expired on 2999-01-01" in news.refusal("build")
     assert "expired on 2999-01-01" in news.refusal("restore", "latest", "--to", tmp_path / "old")
+    assert "expired on 2999-01-01" in news.refusal("export", "jsonl", "--to", tmp_path / "out")
     with pytest.raises(CorpusError, match="expired"):
         news.build(Targets({"release"}))
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.planted import KINDS, planted
 from corpus_assets.privacy.masking import mask, mask_texts, settings_of
 from corpus_assets.privacy.prefilter import Trigger, find_windows
+from corpus_assets.privacy.recognisers.documents import luhn_check, resident_check
 from corpus_assets.recipe.pii import Pii
 from corpus_assets.text.buffers import utf8
 from tests.prose import chinese, english
@@ -113,8 +114,6 @@ def test_ordinary_text_is_unchanged(text):
 
 
 def test_a_resident_id_that_is_also_a_card_and_holds_a_phone_number_is_one_id():
-    from corpus_assets.privacy.recognisers.documents import luhn_check, resident_check
-
     bodies = (f"6201021990010{day}{serial:03}" for day in range(1, 10) for serial in range(1000))
     body = next(body for body in bodies if luhn_check(body) == resident_check(body))
     assert masked(f"号码{body}{luhn_check(body)}。") == "号码[ID_CARD]。"

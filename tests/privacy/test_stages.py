@@ -1,4 +1,5 @@
 import pytest
+from tokenizers import Tokenizer
 
 from corpus_assets.errors import CorpusError
 from tests.prose import chinese
@@ -51,16 +52,15 @@ def test_a_planted_identifier_is_in_no_release_report_log_or_dagster_storage(sho
     shop.set("vocab_size", 400)
     shop.set("sources.web.origin", "sent by desk@example.org")
     results = [shop.run("build"), shop.run("report"), shop.run("why", "copy"), shop.run("why", "short")]
-    assert [result.exit_code for result in results] == [0] * 4, [result.output for result in results]
-    from tokenizers import Tokenizer
-
+    results.append(shop.run("export", "jsonl", "--meta", "--to", shop.root / "exported"))
+    assert [result.exit_code for result in results] == [0] * 5, [result.output for result in results]
     tokenizer = Tokenizer.from_file(str(shop.root / "releases/main/tokenizer.json"))
     trained = tokenizer.decode([int(token) for sample in shop.release() for token in sample])
     assert "联系人：[NAME]，电话[PHONE]，邮箱[EMAIL]。" in trained
     assert "sent by \\[EMAIL\\]" in (shop.root / "releases/main/README.md").read_text()
     private = (shop.root / "data", shop.project.store.root / "objects")
     files = [path for path in shop.root.rglob("*") if path.is_file() and not any(map(path.is_relative_to, private))]
-    assert {".db", ".html", ".bin"} <= {path.suffix for path in files}
+    assert {".db", ".html", ".bin", ".jsonl"} <= {path.suffix for path in files}
     shown = {path: path.read_bytes() for path in files}
     shown["output"] = "".join([trained, caplog.text, *(result.output for result in results)]).encode()
     spellings = [*(value.encode() for value in planted), planted[2].encode("unicode_escape")]

@@ -5,6 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.prose import chinese, english
+from tests.workshop import byte_tokenizer
 
 SECRET = "The lighthouse keeper hid a zebra in the cellar. " + english("secret", 30)
 OTHERS = [{"id": f"other{n}", "text": english(n)} for n in range(3)]
@@ -60,8 +61,6 @@ def test_conversations_that_share_a_system_prompt_are_not_copies(shop):
 
 def traces(shop):
     """The stored files that hold the text, as bytes, in a table, or as tokens."""
-    from tests.workshop import byte_tokenizer
-
     words = "hid a zebra in the cellar"
     tokens = b"".join(token.to_bytes(2, "little") for token in byte_tokenizer().encode(words).ids)
     found = []
