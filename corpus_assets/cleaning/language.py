@@ -18,7 +18,7 @@ from corpus_assets.text.characters import HAN, KANA, LETTER, class_of, decode, f
 from corpus_assets.text.words import EMPTY_HASH, absorb
 
 _COUNTED_BYTES, _MODEL_BYTES, _MODEL_BATCH = 2400, 600, 4096
-_HAN, _KANA, _STOPS, _WORDS, _FOREIGN, _ENGLISH, _LINES, _CODE_LINES, _PARALLEL = range(9)
+_HAN, _KANA, _STOPS, _WORDS, _FOREIGN, _ENGLISH, _LINES, _CODE_LINES, _NAMES, _PARALLEL = range(10)
 # Below this lead of the likeliest language, in nats per byte, letters are in no language's order.
 _LEAST_LEAD = 0.6
 
@@ -30,7 +30,7 @@ def identify_languages(texts: pa.ChunkedArray, profile: Profile) -> pa.Table:
     data, offsets = utf8(texts)
     counts = np.zeros((len(texts), _PARALLEL + 1), np.int64)
     _survey(data, offsets, function_words(), counts)
-    han, kana, stops, words, foreign, english, lines, code_lines, parallel = counts.T
+    han, kana, stops, words, foreign, english, lines, code_lines, names, parallel = counts.T
     code = (code_lines >= 3) & (code_lines >= 0.6 * lines)
     japanese = (kana >= 2) & (kana >= 0.15 * (han + kana)) & (han + kana >= words)
     # Terms and listings do not make a page English; its function words do, and they are a fifth of English prose.
@@ -49,7 +49,10 @@ def identify_languages(texts: pa.ChunkedArray, profile: Profile) -> pa.Table:
         # English with few sentences, such as a table or an index, is easily taken for a rare language.
         plain = (english[rows] >= 2) & (english[rows] >= 0.015 * words[rows]) & (foreign[rows] <= 0.01 * words[rows])
         plain &= (found == UNKNOWN) | (probability < 0.5) | (found == "pcm")
-        noise = (lead < _LEAST_LEAD) & (words[rows] >= 15) & (probability < 0.9)
+        noise = ((lead < _LEAST_LEAD) & (probability < 0.9) | (found == UNKNOWN)) & (words[rows] >= 15)
+        # Names and identifiers fit no language either, but their capitals are where capitals go.
+        orderly = (names[rows] >= 4) | (english[rows] >= np.maximum(4, 0.02 * words[rows]))
+        plain |= noise & orderly & (foreign[rows] <= 0.05 * words[rows])
         languages[rows] = np.select([plain, noise], ["en", UNKNOWN], found)
         scores[rows] = np.where(plain, 0.5, probability)
     return _table(languages, np.where(languages == UNKNOWN, 0.0, scores), (parallel > 0) & ~code)
@@ -110,13 +113,16 @@ def _count(data: Bytes, at: int, end: int, function: WordTable, found: NDArray[n
         if opener == 0x60 and at + 2 < end and data[at + 1] == 0x60 and data[at + 2] == 0x60:
             fenced = not fenced
             found[_LINES] += 1 << 20
-        han = kana = stops = words = foreign = english = closer = 0
+        han = kana = stops = words = foreign = english = names = closer = last = 0
         word, inside, accented, assigns = EMPTY_HASH, False, False, False
         while True:
             code = 0x0A
             if at < end:
                 code, at = decode(data, at)
             kind = class_of(code)
+            if 0x41 <= code <= 0x5A:
+                names += 1 if not inside else -2 * (last >= 0x61)
+            last = code
             if kind == LETTER:
                 word, inside, accented = absorb(word, fold(code)), True, accented or 0x7F < code < 0xFF00
             else:
@@ -137,6 +143,7 @@ def _count(data: Bytes, at: int, end: int, function: WordTable, found: NDArray[n
         found[_STOPS] += stops
         if not fenced:
             found[_WORDS] += words
+            found[_NAMES] += names
             found[_FOREIGN] += foreign
             found[_ENGLISH] += english
         if opener != 0x23 and opener != 0x2F and opener != 0x2A:  # not a comment

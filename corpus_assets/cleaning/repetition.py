@@ -58,7 +58,7 @@ def keyword_words(words: Hashes, count: int, kinds: Bytes, table: Places) -> tup
         here, before = np.uint64(place), np.uint64(place - 1)
         kind = kinds[here]
         paired = kind & IN_HAN != 0
-        if kind & CONTENT == 0 or (paired and kinds[before] & CONTENT == 0):
+        if kind & CONTENT == 0 or (paired and (kinds[before] & CONTENT == 0 or words[before] == words[here])):
             continue
         word = words[here]
         slot = (absorb(words[before], word) if paired else word) >> shift
@@ -67,5 +67,5 @@ def keyword_words(words: Hashes, count: int, kinds: Bytes, table: Places) -> tup
         times = table[slots + slot] * same + 1
         table[slot], table[slots + slot] = place, times
         repeats += same & (place - last < _RECENT) & (kind & LOOSE != 0)
-        top = max(top, times * (1 + paired) * (times >= 10))
+        top = max(top, times * (1 + paired) * (times >= 12))
     return repeats, top

@@ -35,7 +35,7 @@ _BLOB_RUN, _LONGEST_SENTENCE = 32, 70
 # What a character does beside its class.
 _END_MARK, _BAR, _COMMA, _LIST_MARK = range(1, 5)
 _ROLES = np.zeros(1 << 16, np.uint8)
-for _role, _characters in enumerate((".!?;。！？；．…।؟۔։።។", "|｜»›>·•\t", "，,", "、/_"), _END_MARK):
+for _role, _characters in enumerate((".!?;。！？；．…।؟۔։።។", "|｜»›>·•\t", "，,", "、"), _END_MARK):
     _ROLES[list(map(ord, _characters))] = _role
 
 
@@ -130,7 +130,7 @@ def _read(
     line = EMPTY_HASH
     while at < end:
         first = at
-        letters = han = spaces = bars = commas = listed = kind = role = wide = rare = sign = before = 0
+        letters = han = spaces = bars = commas = listed = others = kind = role = wide = rare = sign = before = 0
         while at < end:
             code, at = decode(data, at)
             if 0x61 <= code <= 0x7A or code == 0x20:
@@ -158,6 +158,7 @@ def _read(
                 bars += role == _BAR
                 commas += role == _COMMA
                 listed += role == _LIST_MARK
+                others += role == 0 and kind != SPACE and kind != NEWLINE and kind != KANA
                 if kind == NEWLINE or role == _END_MARK:
                     break
         count[LETTER] += letters
@@ -180,9 +181,9 @@ def _read(
             added >= 6 and bars == 0 and 2 * (wide - han - commas - listed) > added + 2 * spaces * chinese
         )
         count[_IN_SENTENCES] += added * whole
-        endless = added > _LONGEST_SENTENCE and (not chinese or added < 7 * (commas + listed + spaces + bars))
+        endless = added > _LONGEST_SENTENCE and (not chinese or not commas or added < 7 * (commas + listed + spaces))
         # Code, tables and formulas repeat their names too, but have far more punctuation and digits than a list.
-        plain = (letters + 3 * han >= 0.62 * (at - first) or han >= 0.9 * added) and data[first] != 0x7C
+        plain = 20 * others <= letters + 3 * han and spaces <= 2 * added and data[first] != 0x7C
         loose = plain and (endless or not whole)
         marks = IN_HAN * chinese + CONTENT * (loose and chinese) + LOOSE * loose
         for place in range(size, size + added):
@@ -202,7 +203,7 @@ def _is_sentence(words: int, glue: int, bars: int, commas: int, spaces: int, chi
     if 6 * bars > words and bars > 1:
         return False
     if chinese:
-        clauses = commas > 0 and words >= 7 * (commas + spaces + 1)
+        clauses = commas + glue > 0 and words >= 6 * (commas + spaces + 1)
         return (ended and 4 <= words <= _LONGEST_SENTENCE) or (words >= 8 and (16 * glue >= words or clauses))
     return (ended and 3 <= words <= _LONGEST_SENTENCE) or (words >= 5 and 6 * glue >= words)
 
