@@ -95,7 +95,8 @@ def main() -> None:
         row(name, *speeds)
         return speeds
 
-    whole(head(sets[0], 500_000))
+    for texts in sets:  # so that compiling and imports are left out
+        whole(head(texts, 2_000_000))
     row("All default cleaning under `prose`, pins included", *map(whole, sets))
     measure("Language", lambda texts: identify_languages(texts, "prose"))
     for count in (0, 10_000):

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from corpus_assets.cleaning.lexicon import place_of
-from corpus_assets.cleaning.line_keys import LONGEST_LINE, keys_of, line_key, masked_keys
+from corpus_assets.cleaning.line_keys import LONGEST_LINE, keys_of, line_key, masked_keys, opening, openings
 from corpus_assets.cleaning.lists import built_in, given
 from corpus_assets.cleaning.stages import TextSettings
 from corpus_assets.recipe.cleaning import EntryList
@@ -29,6 +29,7 @@ class Unwanted(NamedTuple):
     loose: Hashes
     labels: Hashes
     spared: Hashes
+    openings: Bytes
     longest: int
 
 
@@ -49,8 +50,8 @@ def remove_boilerplate(*, shard: Shard, settings: TextSettings) -> pa.Table:
 @functools.lru_cache(maxsize=32)
 def unwanted(sections: tuple[str, ...], phrases: EntryList, keep: EntryList, mined: tuple[str, ...]) -> Unwanted:
     entries = [*(entry for section in sections for entry in built_in("boilerplate")[section]), *given(phrases)]
-    labels = [entry for entry in entries if is_label(entry)]
-    whole = [entry for entry in entries if not is_label(entry)]
+    labels = [entry for entry in entries if _is_label(entry)]
+    whole = [entry for entry in entries if not _is_label(entry)]
     exact, loose = masked_keys([*whole, *mined])
     sizes = [
         *(2 * len(line.encode()) + _MARKS for line in (*whole, *mined)),
@@ -58,10 +59,11 @@ def unwanted(sections: tuple[str, ...], phrases: EntryList, keep: EntryList, min
     ]
     longest = min(max(sizes, default=0), max([LONGEST_LINE, *(len(line.encode()) + _MARKS for line in whole)]))
     keys = (exact, loose, keys_of(labels)[0], keys_of(given(keep))[0])
-    return Unwanted(*(np.setdiff1d(part, [EMPTY_HASH]) for part in keys), longest)  # type: ignore[call-arg,arg-type]
+    exact, loose, starts, spared = (np.unique(part[part != EMPTY_HASH]) for part in keys)
+    return Unwanted(exact, loose, starts, spared, openings([*entries, *mined]), longest)
 
 
-def is_label(entry: str) -> bool:
+def _is_label(entry: str) -> bool:
     return entry.endswith("*") and entry[:-1].rstrip().endswith((":", "："))
 
 
@@ -88,6 +90,7 @@ def _remove(
     loose: Hashes,
     labels: Hashes,
     spared: Hashes,
+    opened: Bytes,
     longest: int,
     removed: NDArray[np.int32],
     content: Bytes,
@@ -105,11 +108,9 @@ def _remove(
             at = min(last + 1, end)
             if last - first >= 3 and data[first] == 0x60 and data[first + 1] == 0x60 and data[first + 2] == 0x60:
                 fenced = not fenced
-            if (
-                fenced
-                or not 2 <= last - first <= longest
-                or not _is_unwanted(data, first, last, exact, loose, labels, spared)
-            ):
+            if fenced or not 2 <= last - first <= longest or not opened[opening(data, first, last)]:
+                continue
+            if not _is_unwanted(data, first, last, exact, loose, labels, spared):
                 continue
             # A title that is underlined, as in reStructuredText.
             if at + 2 < end and data[at] == data[at + 1] == data[at + 2] and (data[at] == 0x3D or data[at] == 0x2D):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, utf8
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel, utf8
 from corpus_assets.text.characters import DIGIT, KANA, SPACE, class_of, decode, fold
 from corpus_assets.text.words import EMPTY_HASH, absorb
 
@@ -43,6 +43,32 @@ def line_key(data: Bytes, at: int, end: int) -> tuple[np.uint64, np.uint64, np.u
         if kind == SPACE or code >= 0x80 or code == 0x3A:
             before_token = loose
     return exact, loose, label
+
+
+@inlined
+def opening(data: Bytes, at: int, end: int) -> np.uint64:
+    """A 16-bit hash of a line's first three letters. It rules most lines out before they are read to their end."""
+    key, letters = EMPTY_HASH, 0
+    while at < end and letters < 3:
+        code, at = decode(data, at)
+        if class_of(code) <= KANA:
+            key, letters = absorb(key, fold(code)), letters + 1
+        elif letters and fold(code) == 0x3A:
+            break
+    return key >> np.uint64(48)
+
+
+def openings(lines: Sequence[str]) -> Bytes:
+    """Marks the `opening` of each line; or every one, if a line opens with something that was masked."""
+    marked = np.full(1 << 16, any(_PLACEHOLDER.search(line[:20]) and "[" in line[:8] for line in lines), np.uint8)
+    _mark_openings(*utf8(pa.array(lines, pa.large_string())), marked)
+    return marked
+
+
+@kernel
+def _mark_openings(data: Bytes, offsets: Offsets, marked: Bytes) -> None:
+    for row in range(len(offsets) - 1):
+        marked[opening(data, offsets[row], offsets[row + 1])] = 1
 
 
 def keys_of(lines: Sequence[str] | pa.Array) -> tuple[Hashes, Hashes]:

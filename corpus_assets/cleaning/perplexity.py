@@ -19,7 +19,7 @@ from corpus_assets.store.tables import put_table, read_table
 
 Scores = NDArray[np.float64]
 
-_SAMPLE_BYTES, _SAMPLE_CHARACTERS, _MOST_LANGUAGES = 1_000_000, 1500, 4
+_SAMPLE_BYTES, _SAMPLE_CHARACTERS, _MOST_LANGUAGES = 800_000, 1200, 4
 # With less text or variety than this, a model would take what it has not seen for junk.
 _LEAST_DOCUMENTS, _LEAST_BYTES, _LEAST_NGRAMS, _LEAST_GAIN = 50, 60_000, 2000, 1.0
 _LEAST_HELD_OUT, _CAUSAL_DOCUMENTS = 100, 200

@@ -10,14 +10,14 @@ Places = NDArray[np.int32]
 
 # What is known of a word.
 CONTENT, IN_HAN, LOOSE = 1, 2, 4
-_LONG_RUN, _RECENT = 10, 150
+_SEED, _LONG_RUN, _RECENT = 6, 10, 150
 
 
 @inlined
 def cleared(table: Places, entries: int) -> np.uint64:
     """Empties enough of a table for this many entries, and returns the shift that takes a hash to its slot."""
     bits = 8
-    while 1 << bits < min(4 * entries, len(table)):
+    while 1 << bits < 4 * entries and 2 << bits <= len(table):
         bits += 1
     table[: 1 << bits] = 0
     return np.uint64(64 - bits)
@@ -27,14 +27,15 @@ def cleared(table: Places, entries: int) -> np.uint64:
 def copied_words(words: Hashes, count: int, table: Places) -> tuple[int, int]:
     """The words in long runs that came earlier, and the words in a phrase that has just come twice.
 
-    As in LZ77, the last place of three words proposes a match, which is then followed word by word.
+    As in LZ77, the last place of six words proposes a match, which is then followed word by word.
     """
     shift = cleared(table, count)
     copied = looped = period = run = 0
-    for place in range(2, count):
-        here = np.uint64(place)
-        word = words[here]
-        slot = absorb(absorb(words[here - np.uint64(2)], words[here - np.uint64(1)]), word) >> shift
+    recent = np.uint64(0)
+    for place in range(count):
+        word = words[np.uint64(place)]
+        recent = (recent << np.uint64(11)) + (word >> np.uint64(32))  # the seventh word back has been shifted out
+        slot = absorb(recent, 0) >> shift
         last = np.int64(table[slot])
         table[slot] = place
         if period and word == words[np.uint64(place - period)]:
@@ -43,7 +44,7 @@ def copied_words(words: Hashes, count: int, table: Places) -> tuple[int, int]:
             looped += run > period
         else:
             same = (last > 0) & (words[np.uint64(last)] == word)
-            period, run = (place - last) * same, 3
+            period, run = (place - last) * same, _SEED
     return min(copied, count), looped
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from corpus_assets.cleaning.stages import ReviewSettings
-from corpus_assets.cleaning.templates import SAMPLE_BYTES, shared_lines
+from corpus_assets.cleaning.templates import frequent_lines
 from corpus_assets.privacy.masking import mask_texts
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.stage.declare import NoSettings
@@ -26,12 +26,9 @@ def new_templates(*, corpus: Corpus, settings: ReviewSettings) -> Output:
             sources[shard.source].append(shard)
     parts = [pl.DataFrame(schema=_COLUMNS)]
     for source, shards in sources.items():
-        # Only the lines that are listed need masking, which is far less than the sample.
-        sample = Sample(corpus.store, shards[-_NEWEST_SHARDS:], lambda texts: texts)
-        lines = shared_lines(sample.documents(size=SAMPLE_BYTES)["text"], least=_LEAST_DOCUMENTS).head(_LISTED)
-        if not lines.is_empty():
-            lines = lines.with_columns(source=pl.lit(source), line=pl.Series(mask_texts(lines["line"].to_arrow())))
-            parts.append(lines.select(*_COLUMNS))
+        sample = Sample(corpus.store, shards[-_NEWEST_SHARDS:], mask_texts)
+        lines = frequent_lines(sample, least=_LEAST_DOCUMENTS, share=0, most=_LISTED)
+        parts.append(lines.with_columns(source=pl.lit(source)).select(*_COLUMNS))
     table = pl.concat(parts).to_arrow()
     return Output({"table": put_table(corpus.store, table)}, {"lines": len(table)})
 

@@ -21,7 +21,7 @@ def measure(*, shard: Shard, settings: SignalSettings) -> pa.Table:
     columns = {"doc_id": documents["doc_id"], **shape_signals(texts, keywords(tuple(settings.keywords.items())))}
     columns["template_share"] = shard.table("text", "template_share")["template_share"]
     # A table or a listing has no language to be sure of, and code has no sentences to miss.
-    lettered = (np.asarray(columns["letter_share"]) >= 0.6) & (np.asarray(columns["digit_share"]) <= 0.1)
+    lettered = (np.asarray(columns["letter_share"]) >= 0.5) & (np.asarray(columns["digit_share"]) <= 0.2)
     columns["language_certainty"] = pc.if_else(lettered, documents["language_score"], None)
     code = pc.equal(documents["language"], CODE)
     columns |= {name: pc.if_else(code, None, columns[name]) for name in ("sentence_share", "keyword_share")}

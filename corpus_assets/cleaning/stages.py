@@ -110,7 +110,7 @@ class ReviewSettings:
 TEMPLATES = PinStage(
     name="templates",
     layer="cleaned",
-    about="The lines that many different documents of a source share, mined from a masked sample and pinned.",
+    about="The lines that many different documents of a source share, mined from a sample, masked and pinned.",
     run="cleaning.templates:pin_templates",
     settings=TemplateSettings,
     per="source",

@@ -4,6 +4,8 @@ A line is not a template just because it is frequent: the lines of a much-copied
 see them. So a document vouches for a line only if a good part of its own text is much rarer than that line.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -17,8 +19,8 @@ from corpus_assets.store.objects import Output
 from corpus_assets.store.tables import put_table
 from corpus_assets.text.words import EMPTY_HASH
 
-SAMPLE_BYTES = 1_000_000
-LEAST_DOCUMENTS, _LEAST_SAMPLE = 10, 30
+_SAMPLE_BYTES = 1_000_000
+_LEAST_DOCUMENTS, _LEAST_SAMPLE, _MOST_LINES = 10, 30, 2000
 _SHINGLE, _OWN_PART, _RARER = 8, 0.3, 4
 # A line of few words may be a heading, like "History", which an encyclopedia repeats and needs.
 _FEW_WORDS, _SHARE_IF_SHORT = 6, 0.5
@@ -31,18 +33,24 @@ def pin_templates(*, sample: Sample, settings: TemplateSettings) -> Output:
         or sum(shard.outputs["extracted"].stats["documents"] for shard in sample.shards) < _LEAST_SAMPLE
     ):
         return Output({})
-    texts = sample.documents(size=SAMPLE_BYTES)["text"]
-    lines = shared_lines(texts, least=max(LEAST_DOCUMENTS, int(settings.share * len(texts))))
+    lines = frequent_lines(sample, least=_LEAST_DOCUMENTS, share=settings.share, most=_MOST_LINES)
     words = np.array([len(hashes) for hashes in word_hashes(lines["line"].to_list())], np.int64)
     lines = lines.filter(pl.Series(words >= _FEW_WORDS) | (pl.col("share") >= _SHARE_IF_SHORT))
     if lines.is_empty():
         return Output({})
     table = lines.select(pl.lit(sample.shards[0].source).alias("source"), pl.all()).to_arrow()
-    return Output({"table": put_table(sample.store, table)}, {"lines": len(lines), "sampled": len(texts)})
+    return Output({"table": put_table(sample.store, table)}, {"lines": len(lines)})
 
 
-def shared_lines(texts: pa.ChunkedArray, *, least: int) -> pl.DataFrame:
-    """Each `line` that `least` different documents hold, with their number and share, the commonest first."""
+def frequent_lines(sample: Sample, *, least: int, share: float, most: int) -> pl.DataFrame:
+    """Each masked `line` that enough different documents hold, with their number and share, the commonest first."""
+    # Only the lines found leave here, so only they are masked: that is a hundredth of the work.
+    texts = replace(sample, mask=lambda texts: texts).documents(size=_SAMPLE_BYTES)["text"]
+    lines = _shared_lines(texts, max(least, int(share * len(texts)))).head(most)
+    return lines.with_columns(line=pl.Series(sample.mask(lines["line"].to_arrow()))) if len(lines) else lines
+
+
+def _shared_lines(texts: pa.ChunkedArray, least: int) -> pl.DataFrame:
     lines = pl.DataFrame({"line": pl.Series(texts).str.split("\n")}).with_row_index("document").explode("line")
     fenced = pl.col("line").str.starts_with("```").cum_sum().over("document") % 2 == 1
     text = pl.col("line")

@@ -93,7 +93,7 @@ _OWN = (
     _rule("no_language", "language_certainty", "min", "Random letters", prose=0.05, technical=0.05, legal=0.05),
     _rule("alternating_languages", "alternation_share", "max", "Half-translated text", prose=0.5),
     _rule("syntax_error", "syntax_errors", "max", "Code that does not parse", code=0),
-    _rule("shuffled", "order_gain", "min", "Shuffled characters", prose=0.3, technical=0.3, legal=0.3, math=0.2),
+    _rule("shuffled", "order_gain", "min", "Shuffled characters", prose=0.3, technical=0.4, legal=0.3, math=0.2),
     _rule("perplexity_outlier", "perplexity_ratio", "max", "Random characters", prose=200, technical=200, legal=200),
     _rule("perplexity_tails", "perplexity_rank", "max", "Fixed tails, such as `{min: 5%, max: 95%}`"),
     _rule("sensitive", "sensitive_score", "max", "What `sensitive.classifier` confirms", 0.15),
