@@ -58,8 +58,8 @@ def speed(work: Callable[[pa.ChunkedArray], object], texts: pa.ChunkedArray) -> 
     return texts.nbytes / 1e6 / cpu_seconds(lambda: work(texts))
 
 
-def whole(texts: pa.ChunkedArray) -> float:
-    """Language, and the stages from `text` to `eligible` with their pins, reading and writing the store."""
+def whole(texts: pa.ChunkedArray) -> tuple[float, float]:
+    """Language and the stages from `text` to `eligible`, through the store: without fitting the pins, and with it."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         (root / "a.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts.to_pylist()))
@@ -67,9 +67,12 @@ def whole(texts: pa.ChunkedArray) -> float:
         build = Build(Survey(Project.open(root)), Inline(), connect)
         build.run(Targets(["extracted"]))
         started = time.process_time()
+        build.run(Targets(["templates", "ngrams", "classifiers"]))
+        fitted = time.process_time()
         identify_languages(texts, "prose")
         build.run(Targets(["eligible"]))
-        return texts.nbytes / 1e6 / (time.process_time() - started)
+        ended = time.process_time()
+        return texts.nbytes / 1e6 / (ended - fitted), texts.nbytes / 1e6 / (ended - started)
 
 
 def peer(python: str, texts: pa.ChunkedArray) -> float:
@@ -97,7 +100,9 @@ def main() -> None:
 
     for texts in sets:  # so that compiling and imports are left out
         whole(head(texts, 2_000_000))
-    row("All default cleaning under `prose`, pins included", *map(whole, sets))
+    pinned, first = zip(*map(whole, sets), strict=True)
+    row("All default cleaning under `prose`", *pinned)
+    row("The same in a first build, which also fits the pins", *first)
     measure("Language", lambda texts: identify_languages(texts, "prose"))
     for count in (0, 10_000):
         phrases = EntryList(items=tuple(f"follow channel {n} for more" for n in range(count)))

@@ -28,8 +28,8 @@ def shape_signals(texts: pa.ChunkedArray, keywords: Keywords) -> dict[str, NDArr
     room = int(np.diff(offsets).max(initial=0)) // 2 + 2
     scratch = np.empty(room, np.uint64), np.empty(room, np.uint8), np.empty(max(4 * room, 1 << 14), np.int32)
     lexicon = keywords.starts, keywords.keys, keywords.bits, np.full(len(keywords.keys), -1)
-    tables = spans.roles(), suspects(), function_words()
-    _measure(data, offsets, *tables, *lexicon, *scratch, np.zeros(COUNTS, np.int64), counts, found)
+    tables = spans.roles(), suspects(), function_words(), *lexicon
+    _measure(data, offsets, *tables, *scratch, np.zeros(COUNTS, np.int64), counts, found)
     count = counts.T
     characters = count[: spans.NON_ASCII].sum(axis=0)
     visible, words = np.maximum(characters - count[SPACE] - count[NEWLINE], 1), np.maximum(count[_WORDS], 1)

@@ -88,7 +88,7 @@ _OWN = (
     _rule("repeated_lines", "repeated_line_share", "max", "Repeated lines", prose=0.6),
     _rule("repeated_ngrams", "repeated_ngram_share", "max", "Repeated passages"),
     _rule("keyword_stuffing", "keyword_share", "max", "Lists of search terms", prose=0.3, technical=0.35, legal=0.35),
-    _rule("repeated_word", "top_word_share", "max", "One term worked in all over", prose=0.25),
+    _rule("repeated_word", "top_word_share", "max", "One term worked in all over", prose=0.2),
     _rule("no_sentences", "sentence_share", "min", "Menus, tag clouds", 0.15, prose=0.2, technical=0.02, legal=0.05),
     _rule("no_language", "language_certainty", "min", "Random letters", prose=0.05, technical=0.05, legal=0.05),
     _rule("alternating_languages", "alternation_share", "max", "Half-translated text", prose=0.5),

@@ -23,10 +23,10 @@ def test_a_causal_model_scores_instead_of_ngrams(shop):
 
 def test_a_hub_classifier_scores_the_named_label(shop):
     documents = {
-        "glad": "What a wonderful afternoon that was, and everyone agreed that it had been the best concert of the whole "
-        "year by far.",
-        "sour": "What a miserable afternoon that was, and everyone agreed that it had been the worst concert of the whole "
-        "year by far.",
+        "glad": "What a wonderful afternoon that was, and everyone agreed that it had been the best concert of the "
+        "whole year by far.",
+        "sour": "What a miserable afternoon that was, and everyone agreed that it had been the worst concert of the "
+        "whole year by far.",
     }
     classifiers = {"gloom": {"model": SENTIMENT, "label": "negative"}}
     assert shop.reasons(documents, classifiers=classifiers, rules={"gloom": {"max": 0.5}}) == {"sour": "gloom"}

@@ -13,7 +13,7 @@ OTHERS = {
     "ru": "Мельник починил старые ворота ещё до того, как начался дождь.",
     "ko": "방앗간 주인은 비가 오기 전에 낡은 문을 고쳤다.",
 }
-PYTHON = "import os\n\ndef walk(root):\n    # 遍历目录\n    for name in os.listdir(root):\n        print(name)\n    return None\n"
+PYTHON = "import os\ndef walk(root):\n    # 遍历目录\n    for name in os.listdir(root):\n        print(name)\n"
 
 
 @pytest.mark.parametrize(

@@ -46,8 +46,8 @@ GOOD = {
     "has anyone else had this or is it just me",
     "forum zh": "今天下班去了那家新开的面馆 排队排了半个多小时 不过味道是真的不错 下次还想带我妈一起去",
     "verse": "月落小桥西，风来野渡低。\n一灯人未睡，几处夜乌啼。\n远水浮寒树，空山过旧蹊。",
-    "french": "« Il a déjà été réparé\u00a0», dit le meunier à sa voisine. Après le marché, elle a mesuré la fenêtre et "
-    "compté les poires qui restaient dans la caisse.",
+    "french": "« Il a déjà été réparé\u00a0», dit le meunier à sa voisine. Après le marché, elle a mesuré la fenêtre "
+    "et compté les poires qui restaient dans la caisse.",
     "link": english(7, 2) + " See https://example.org/r/gardening/comments/why_do_my_tomatoes_split_after_heavy_rain/",
     "spaced": ("\n" * 6).join(english(n, 2) for n in range(4)),
     "parallel": "\n".join(f"{chinese(n, 1)}\n{english(n, 1)}" for n in range(8)),
@@ -106,8 +106,8 @@ def test_a_block_list_takes_hosts_with_their_subdomains_and_whole_path_segments(
 def test_a_preset_replaces_the_profiles_rules(shop, preset, reasons):
     good = (
         "The ferry leaves at six, when the tide allows. Most of its passengers work in town, and know each other well. "
-        "They bring bicycles, dogs or crates of fish. Nobody minds a short delay. In winter, fog can hold everything up "
-        "for hours, so a stove burns in the waiting room, with tea beside it."
+        "They bring bicycles, dogs or crates of fish. Nobody minds a short delay. In winter, fog can hold everything "
+        "up for hours, so a stove burns in the waiting room, with tea beside it."
     )
     tags = " ".join(f"#{word}" if n % 4 == 0 else word for n, word in enumerate(good.split())).rstrip(".")
     texts = {

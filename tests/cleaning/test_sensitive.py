@@ -3,13 +3,13 @@
 from tests.prose import chinese, english
 
 ADVERTS = {
-    "gambling": "澳门娱乐城真人荷官在线发牌，百家乐、老虎机应有尽有，注册送彩金，首充返水，提现秒到账，加微信马上开玩。",
+    "gambling": "澳门娱乐城真人荷官在线发牌，百家乐、老虎机应有尽有，注册送彩金，首充返水，提现秒到账，加微信。",
     "fraud": "在家刷单轻松网赚，高额回报日结，日入五百稳赚不亏，无需押金，名额有限，有意者加QQ详谈。",
     "sexual": "Hot singles in your area want live sex chat tonight. Watch free porn and cam girls, no card needed. "
     "Click here and join now before they go offline.",
 }
 SPARED = {
-    "news": "警方提醒，刷单网赚都是诈骗。骗子以高额回报、日结、稳赚为诱饵，让受害人加微信，随后以无法提现为由要求继续转账。",
+    "news": "警方提醒，刷单网赚都是诈骗。骗子以高额回报、日结、稳赚为诱饵，让受害人加微信，随后要求转账。",
     "law": "以营利为目的，聚众赌博、开设赌场或者传播色情物品的，依法追究刑事责任，并没收违法所得。",
     "medicine": "Fentanyl is far stronger than heroin, so the patient must be watched closely after each dose, "
     "and naloxone should be kept within reach of the bed.",

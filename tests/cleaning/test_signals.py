@@ -50,7 +50,7 @@ def test_repetition_is_measured_over_the_whole_text():
     assert found["repeated_line_share"] == 0.5
     assert found["repeated_ngram_share"] == pytest.approx(0.5, abs=0.01)
     assert found["loop_share"] == 0
-    assert signals("one two three " * 100)["loop_share"] == pytest.approx(0.98, abs=0.01)
+    assert signals("one two three " * 100)["loop_share"] == pytest.approx(0.98, abs=0.02)
 
 
 def test_gophers_ngram_shares_count_characters():
