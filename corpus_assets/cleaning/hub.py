@@ -76,7 +76,7 @@ def label_scores(named: ModelName, revision: str, place: int, texts: pa.ChunkedA
 def _run(
     tokenizer: Any, model: Any, texts: pa.ChunkedArray, read: Callable[[Any, Any, Any], Any]
 ) -> NDArray[np.float64]:
-    """A text's own length alone sets the shape of its batch, so that its neighbours cannot change its last digits."""
+    """A text's own length alone sets the shape of its batch, so that its neighbours hardly touch its last digits."""
     import torch
 
     results = np.full(len(texts), np.nan)

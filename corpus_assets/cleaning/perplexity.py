@@ -100,8 +100,8 @@ def _is_classical(texts: pa.ChunkedArray) -> NDArray[np.bool_]:
     """Verse and classical prose are another language to a model of modern Chinese. Their clauses are short and even."""
     clauses = pc.count_substring_regex(texts, f"[{_CLAUSE_MARKS}]").to_numpy()
     stubs = pc.count_substring_regex(texts, rf"[{_CLAUSE_MARKS}]\p{{Han}}?[{_CLAUSE_MARKS}]").to_numpy()
-    han = pc.count_substring_regex(texts, r"\p{Han}").to_numpy()
-    classical: NDArray[np.bool_] = (han <= 8 * clauses) & (stubs <= 0.05 * clauses)
+    size = pc.utf8_length(texts).to_numpy()
+    classical: NDArray[np.bool_] = (size <= 9 * clauses) & (stubs <= 0.05 * clauses)
     return classical
 
 
