@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpus_assets.engine.build import Targets
-from corpus_assets.engine.graph import PARTITIONED, STAGES, reads_partitions, upstream
+from corpus_assets.engine.graph import PARTITIONED, SNAPSHOT, STAGES, reads_partitions, upstream
 from corpus_assets.engine.plan import Plan, make_plan
 from corpus_assets.engine.preflight import run_guards
 from corpus_assets.engine.survey import Keys, Survey
@@ -53,11 +53,13 @@ def build(
     run_guards(project)
     survey = Survey(project)
     targets = _targets(survey, sources, since, until, assets)
+    narrowed = targets != Targets()
     recomputed: Keys = {}
     if not survey.settled():
-        recomputed = _launch(project, targets, message, workers, progress)
+        # Dagster writes events for every selected asset and check, whether it then runs or not.
+        stale = {*survey.stale(), SNAPSHOT.name}
+        recomputed = _launch(project, targets if narrowed else Targets(stale), message, workers, progress)
         survey = Survey(project)
-    narrowed = targets != Targets()
     snapshot = survey.settled() if narrowed else survey.snapshots.find()
     if snapshot is None:
         return Built(None, None, recomputed)
@@ -93,7 +95,7 @@ def _launch(project: Project, targets: Targets, message: str, workers: int, prog
     import dagster as dg
 
     from corpus_assets.assets.events import RECOMPUTED
-    from corpus_assets.assets.jobs import BUILD, run_config
+    from corpus_assets.assets.jobs import BUILD, run_config, selection
     from corpus_assets.definitions import definitions
     from corpus_assets.resources.compute import ComputeResource
     from corpus_assets.resources.instance import dagster_home
@@ -109,7 +111,7 @@ def _launch(project: Project, targets: Targets, message: str, workers: int, prog
                 run_config(targets.partitions, message) | quiet,
                 instance,
                 tags=_FROM_TERMINAL,
-                asset_selection=None if targets == Targets() else [dg.AssetKey(name) for name in targets.assets],
+                asset_selection=selection(targets.assets),
             )
         except dg.Failure as failure:
             raise CorpusError(failure.description) from None

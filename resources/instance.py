@@ -1,5 +1,6 @@
 """Dagster's own storage, kept in the project so that terminal runs and the UI share one history."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,8 +8,8 @@ from corpus_assets.project import PRIVATE
 from corpus_assets.store.objects import write_atomically
 
 PROJECT_VARIABLE = "CORPUS_PROJECT"
+_OURS = "# Written by corpus-assets. Remove this line to keep edits of your own.\n"
 _SETTINGS = """\
-# Written once by corpus-assets; edit it as you like.
 telemetry:
   enabled: false
 nux:
@@ -17,6 +18,11 @@ nux:
 run_coordinator:
   module: dagster._core.run_coordinator
   class: DefaultRunCoordinator
+event_log_storage:
+  module: corpus_assets.resources.event_log
+  class: EventLog
+  config:
+    base_dir: {history}
 python_logs:
   python_log_level: WARNING
 compute_logs:
@@ -27,8 +33,11 @@ compute_logs:
 
 def dagster_home(root: Path) -> Path:
     home = root / PRIVATE / "dagster"
-    if not (home / "dagster.yaml").exists():
-        write_atomically(home / "dagster.yaml", _SETTINGS.encode())
+    path = home / "dagster.yaml"
+    settings = _OURS + _SETTINGS.format(history=json.dumps(str(home / "history"), ensure_ascii=False))
+    found = path.read_text(encoding="utf-8") if path.exists() else _OURS
+    if found.startswith(_OURS) and found != settings:  # new, or moved with the project
+        write_atomically(path, settings.encode())
         write_atomically(root / PRIVATE / ".gitignore", b"*\n")
     return home
 

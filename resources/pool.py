@@ -23,6 +23,12 @@ from corpus_assets.stage.compute import Result, Task
 _WORTH_WORKERS = 8 << 20
 # A worker is one core, so the libraries in it must not each start a thread for every core.
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+# Every shard needs the same buffers again. Given back to the system in between, each page would be faulted in anew.
+_KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 29),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 
 def core_count() -> int:
@@ -33,7 +39,7 @@ class Pool:
     def __init__(self, workers: int = 0, *, progress: bool = False) -> None:
         self._workers = workers or core_count()
         self._console = Console(stderr=True, quiet=not progress)
-        self._modules: set[str] = set()
+        self._modules: list[str] = []
         self._executor: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Pool:
@@ -48,7 +54,7 @@ class Pool:
             multiprocessing.forkserver._forkserver._stop()  # type: ignore[attr-defined]
 
     def prepare(self, modules: Iterable[str]) -> None:
-        self._modules.update(modules)
+        self._modules += modules
 
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
@@ -78,8 +84,8 @@ class Pool:
 
     def _start(self, module: str) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([__name__, module, *sorted(self._modules)])
-        with mock.patch.dict(os.environ, _ONE_THREAD):
+        context.set_forkserver_preload([__name__, module, *self._modules])
+        with mock.patch.dict(os.environ, _ONE_THREAD | _KEEP_MEMORY):
             multiprocessing.forkserver.ensure_running()
         self._executor = ProcessPoolExecutor(self._workers, context, _follow_parent)
         return self._executor

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import dagster as dg
 import msgspec
 
-from corpus_assets.assets.jobs import BUILD, run_config
+from corpus_assets.assets.jobs import BUILD, run_config, selection
 from corpus_assets.assets.specs import sync_partitions
 from corpus_assets.engine.preflight import run_guards
 from corpus_assets.engine.survey import Survey
@@ -76,6 +76,6 @@ def _tick(
     if not stale:
         return dg.SkipReason("Everything is up to date.")
     return dg.RunRequest(
-        asset_selection=[dg.AssetKey(name) for name in stale],
+        asset_selection=selection(stale),
         run_config=run_config({key for keys in stale.values() for key in keys}),
     )

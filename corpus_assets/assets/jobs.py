@@ -5,9 +5,20 @@ from typing import Any
 
 import dagster as dg
 
+from corpus_assets.engine.graph import PARTITIONED, STAGES, upstream
+
 BUILD = dg.define_asset_job("build", description="Materialises whatever is stale, in one run.")
 
 
 def run_config(partitions: Collection[str] | None, message: str = "") -> dict[str, Any]:
     keys = None if partitions is None else sorted(partitions)
     return {"ops": {"corpus": {"config": {"message": message, "partitions": keys}}}}
+
+
+def selection(assets: Collection[str]) -> list[dg.AssetKey]:
+    """In a run with no partition key, Dagster cannot look up the partitioned inputs of a partitioned asset.
+
+    So they are selected too. Being up to date, they are not run.
+    """
+    needed = upstream(*(name for name in assets if name in PARTITIONED))
+    return [dg.AssetKey(name) for name in STAGES if name in assets or (name in needed and name in PARTITIONED)]

@@ -1,12 +1,11 @@
 """Lists for a person to read. Nothing is dropped or removed by them."""
 
 from collections import defaultdict
+from typing import Any
 
-import polars as pl
+import pyarrow as pa
 
 from corpus_assets.cleaning.stages import ReviewSettings
-from corpus_assets.cleaning.templates import frequent_lines
-from corpus_assets.privacy.masking import mask_texts
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.stage.declare import NoSettings
 from corpus_assets.stage.sample import Sample
@@ -15,7 +14,8 @@ from corpus_assets.store.objects import Output
 from corpus_assets.store.tables import put_table
 
 _NEWEST_SHARDS, _LISTED, _LEAST_DOCUMENTS = 8, 100, 3
-_COLUMNS = {"source": pl.String, "line": pl.String, "documents": pl.Int64, "share": pl.Float64}
+_EFFORT = 1 << 20
+_COLUMNS = pa.schema({"source": pa.string(), "line": pa.string(), "documents": pa.int64(), "share": pa.float64()})
 
 
 def new_templates(*, corpus: Corpus, settings: ReviewSettings) -> Output:
@@ -24,13 +24,18 @@ def new_templates(*, corpus: Corpus, settings: ReviewSettings) -> Output:
     for shard in corpus.shards:
         if settings.boilerplate[shard.domain].mine:
             sources[shard.source].append(shard)
-    parts = [pl.DataFrame(schema=_COLUMNS)]
-    for source, shards in sources.items():
-        sample = Sample(corpus.store, shards[-_NEWEST_SHARDS:], mask_texts)
-        lines = frequent_lines(sample, least=_LEAST_DOCUMENTS, share=0, most=_LISTED)
-        parts.append(lines.with_columns(source=pl.lit(source)).select(*_COLUMNS))
-    table = pl.concat(parts).to_arrow()
+    tasks = [shards[-_NEWEST_SHARDS:] for shards in sources.values()]
+    found = corpus.compute.map(_shared_by, tasks, label="templates", sizes=[_EFFORT] * len(tasks))
+    table = pa.Table.from_pylist([row for rows in found for row in rows], _COLUMNS)
     return Output({"table": put_table(corpus.store, table)}, {"lines": len(table)})
+
+
+def _shared_by(shards: list[Shard]) -> list[dict[str, Any]]:
+    from corpus_assets.cleaning.templates import frequent_lines
+    from corpus_assets.privacy.masking import mask_texts
+
+    lines = frequent_lines(Sample(shards[0].store, shards, mask_texts), least=_LEAST_DOCUMENTS, share=0, most=_LISTED)
+    return [row | {"source": shards[0].source} for row in lines.to_dicts()]
 
 
 def flagged(*, corpus: Corpus, settings: NoSettings) -> Output:

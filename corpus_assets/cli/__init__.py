@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import errno
+import gc
 import os
 import pkgutil
 import sys
@@ -76,4 +78,8 @@ def corpus() -> None:
 def main() -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing Dagster and Numba makes a million objects that all live; looking through them again and again, and
+    # once more at exit, is a fifth of a small build.
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
     corpus(sys.argv[1:], prog_name="corpus")

@@ -24,7 +24,7 @@ from corpus_assets.engine.snapshot import publish, record_snapshot
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import CorpusError, RecipeError, listed
 from corpus_assets.stage.compute import Compute
-from corpus_assets.stage.declare import CorpusStage, PinStage, WholeStage
+from corpus_assets.stage.declare import CorpusStage, PinStage, Stage, WholeStage
 
 if TYPE_CHECKING:
     from corpus_assets.stage.corpus import Connect
@@ -80,7 +80,7 @@ class Build:
             )
         unread = list(survey.partitions) if sampled else keys
         if any(survey.partitions[key].outputs("extracted") is None for key in unread):
-            self.compute.prepare(stage.module for stage in STAGES.values() if stage.name in wanted & {*PARTITIONED})
+            self._prepare([STAGES[name] for name in wanted if not reads_partitions(name) or name in PARTITIONED])
         for stage in early:
             if stage not in sampled:
                 self._make(stage)
@@ -99,6 +99,10 @@ class Build:
                 record_snapshot(survey, message)
                 self.computed[SNAPSHOT.name] = set()
             publish(survey)
+
+    def _prepare(self, stages: Collection[Stage]) -> None:
+        if stages:
+            self.compute.prepare([*sorted({stage.module for stage in stages}), "corpus_assets.engine.warm"])
 
     def _require_fresh(self, wanted: set[str], exempt: Collection[str]) -> None:
         stale = {key for name, keys in self.survey.stale().items() if name in wanted for key in keys} - {*exempt}
@@ -126,7 +130,7 @@ class Build:
         names = [stage.name for stage in SHARD_STAGES if stage.name in stages]
         work = [entry for entry in self.survey.routed(keys, names) if not entry[2].outputs.keys() >= {*names}]
         costly = [route.costly(shard.outputs) for route, _, shard in work]
-        self.compute.prepare({stage.module for stages in costly for stage in stages})
+        self._prepare([stage for stages in costly for stage in stages])
         sizes = [
             shard.outputs["extracted"].stats["bytes"] * (20 * len(heavy) + 1) // 100
             for (*_, shard), heavy in zip(work, costly, strict=True)

@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from corpus_assets.engine.catalog import open_catalog
+from corpus_assets.recipe.pii import Pii
 from corpus_assets.store.objects import Output, Store
 from corpus_assets.store.snapshots import Snapshot
 from corpus_assets.store.views import literal
@@ -87,11 +88,14 @@ class Drawn:
         meta = "".join(f", {name}::VARCHAR AS {name}" for name in _META) if self.meta else ""
         for table in self._batches(_TEXTS.format(chosen=_chosen(part, "d."), meta=meta)):
             for name in _META if self.meta else ():
-                from corpus_assets.privacy.masking import mask_texts
-
-                masked = mask_texts(table[name].fill_null("")).cast(pa.string())
+                masked = self._masked(table[name].fill_null(""), part[1]).cast(pa.string())
                 table = table.set_column(table.schema.get_field_index(name), name, masked)
             yield table
+
+    def _masked(self, texts: pa.ChunkedArray, domain: str) -> pa.ChunkedArray:
+        from corpus_assets.privacy.masking import mask_texts, settings_of
+
+        return mask_texts(texts, settings_of(Pii.model_validate(self.snapshot.recipe["domains"][domain]["pii"])))
 
     def _batches(self, query: str) -> Iterator[pa.Table]:
         return (pa.table(batch) for batch in self._db.sql(query).to_arrow_reader(_BATCH))

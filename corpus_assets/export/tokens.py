@@ -61,5 +61,5 @@ def _token_files(drawn: Drawn, folder: Path, name: str) -> Iterator[tuple[Path, 
             for rows in drawn.tokens(part):
                 lengths.append(sizes := rows["tokens"].to_numpy() + 1)
                 placed = rows.append_column("position", [np.cumsum(sizes) - sizes])
-                out.write(gather(drawn.store, layout, placed, 0, sizes.sum()).data)
+                out.write(gather(drawn.store, layout, placed, 0, np.empty(sizes.sum(), layout.dtype)).data)
         yield path, part, np.concatenate(lengths)

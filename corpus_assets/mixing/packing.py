@@ -1,20 +1,23 @@
 """Copies stored tokens into samples. Each task writes its own stretch of the file, so tasks can run anywhere."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from corpus_assets.errors import CorpusError
 from corpus_assets.mixing.loader import LOSS, PADDING, START
 from corpus_assets.mixing.megatron import write_index
 from corpus_assets.stage.compute import Compute
 from corpus_assets.store.objects import Store
-from corpus_assets.store.tables import read_bulk
+from corpus_assets.store.tables import bulk_start
 
 COLUMNS = ("token_file", "token_start", "tokens", "position", "marked", "loss", "second")
 _TASK_TOKENS = 4 << 20
@@ -57,22 +60,26 @@ def pack(
     write_index(path.with_suffix(".idx"), np.full(len(order), layout.length), layout.dtype)
 
 
-def gather(store: Store, layout: Layout, rows: pa.Table, start: int, size: int) -> NDArray[Any]:
-    """`size` tokens of a stream from `start` on. Every place that no document fills is a separator."""
-    stream = np.full(size, layout.separator, layout.dtype)
+def gather(store: Store, layout: Layout, rows: pa.Table, start: int, stream: NDArray[Any]) -> NDArray[Any]:
+    """Fills an array with a stream's tokens from `start` on. Every place that no document fills is a separator."""
+    stream.fill(layout.separator)
     position, stored, count = (rows[name].to_numpy() for name in ("position", "token_start", "tokens"))
-    begin, end = np.clip(position - start, 0, size), np.clip(position - start + count, 0, size)
+    position = position - start
+    begin, end = np.clip(position, 0, len(stream)), np.clip(position + count, 0, len(stream))
     files = rows["token_file"].combine_chunks().dictionary_encode()
-    copies = np.stack([files.indices.to_numpy(), begin, end, stored - (position - start)], axis=1)
-    opened, tokens = -1, stream
-    for file, low, high, shift in copies[np.argsort(copies[:, 0], kind="stable")].tolist():
-        if file != opened:
-            opened, tokens = file, read_bulk(store, files.dictionary[file].as_py()).values.to_numpy()
-        if low < high:
-            stream[low:high] = tokens[low + shift : high + shift]
-    cuts = (position - start + count)[rows["marked"].to_numpy()]
+    reads = np.stack([files.indices.to_numpy(), begin, end, stored + begin - position], axis=1)[begin < end]
+    target, width = stream.data, stream.itemsize
+    # Read and not mapped: a shuffle takes a little from many files, and a page fault costs more than a copy.
+    for file, own in groupby(reads[np.lexsort((reads[:, 3], reads[:, 0]))].tolist(), key=itemgetter(0)):
+        name = files.dictionary[file].as_py()
+        first = bulk_start(store, name)
+        with open(store.location(name), "rb", buffering=0) as tokens:
+            for _, low, high, source in own:
+                if os.preadv(tokens.fileno(), [target[low:high]], first + source * width) != (high - low) * width:
+                    raise CorpusError(f"{tokens.name} is cut short. Run `corpus verify --repair`, then build again.")
+    cuts = (position + count)[rows["marked"].to_numpy()]
     for place, token in enumerate(layout.marker):
-        stream[(cuts + place)[(cuts + place >= 0) & (cuts + place < size)]] = token
+        stream[(cuts + place)[(cuts + place >= 0) & (cuts + place < len(stream))]] = token
     return stream
 
 
@@ -100,23 +107,28 @@ def _span(layout: Layout, samples: int) -> int:
 
 def _write(task: _Stretch) -> None:
     layout = task.layout
-    files = {task.path: np.empty((len(task.order), layout.length), layout.dtype)}
+    _put(task, task.path, layout.dtype, lambda rows, start, flat: gather(task.store, layout, rows, start, flat))
     if layout.flagged:
-        files[task.path.with_suffix(".flags")] = np.empty((len(task.order), layout.length), np.uint8)
+        _put(task, task.path.with_suffix(".flags"), "uint8", _flags)
+
+
+def _put(task: _Stretch, path: Path, dtype: str, fill: Callable[[pa.Table, int, NDArray[Any]], NDArray[Any]]) -> None:
+    """Lays each stream out flat, and writes the samples from there in their order."""
+    length, stride = task.layout.length, task.layout.stride
+    flat, used = np.empty(len(task.order) * length, dtype), 0
+    starts = np.empty(len(task.order), np.int64)
     for stream, (start, rows) in task.streams.items():
         places = np.flatnonzero(task.order == stream)
-        for path, samples in files.items():
-            size = _span(layout, len(places))
-            flat = gather(task.store, layout, rows, start, size) if path == task.path else _flags(rows, start, size)
-            samples[places] = sliding_window_view(flat, layout.length)[:: layout.stride]
-    for path, samples in files.items():
-        with path.open("r+b") as file:
-            file.seek(task.first * samples[0].nbytes)
-            file.write(samples.data)
+        starts[places] = used + stride * np.arange(len(places))
+        used += len(fill(rows, start, flat[used : used + _span(task.layout, len(places))]))
+    tokens = flat.data
+    with path.open("r+b", buffering=1 << 18) as file:
+        file.seek(task.first * length * flat.itemsize)
+        file.writelines(tokens[start : start + length] for start in starts.tolist())
 
 
-def _flags(rows: pa.Table, start: int, size: int) -> NDArray[np.uint8]:
-    flags = np.full(size, PADDING, np.uint8)
+def _flags(rows: pa.Table, start: int, flags: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    flags.fill(PADDING)
     for row in rows.select(["position", "tokens", "loss", "second"]).to_pylist():
         loss = row["loss"]
         # Plain text is learnt whole, with the separator that ends it.

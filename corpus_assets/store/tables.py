@@ -1,5 +1,6 @@
 """Arrow tables in the store. Equal rows give equal bytes, however the table was chunked in memory."""
 
+import functools
 from collections.abc import Sequence
 
 import pyarrow as pa
@@ -35,11 +36,12 @@ def read_table(store: Store, name: str, columns: Sequence[str] | None = None) ->
 
 def put_bulk(store: Store, column: pa.ChunkedArray) -> str:
     """Stores a column of numbers uncompressed, so that any of its rows can be read in place."""
-    table = pa.table({"bulk": pa.concat_arrays(column.chunks or [pa.array([], column.type)])})
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, table.schema) as writer:
-        writer.write_batch(pa.record_batch([table["bulk"].chunk(0)], schema=table.schema))
-    return store.put(memoryview(sink.getvalue()))
+    values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    batch = pa.record_batch({"bulk": values})
+    with store.scratch() as draft:
+        with pa.ipc.new_file(str(draft), batch.schema) as writer:
+            writer.write_batch(batch)
+        return store.adopt(draft)
 
 
 def read_bulk(store: Store, name: str) -> pa.Array:
@@ -52,3 +54,11 @@ def _writer(sink: object, schema: pa.Schema) -> pq.ParquetWriter:
     short = [field.name for field in schema if field.name not in ("text", "meta", "content")]
     few = [name for name in short if not name.endswith("_id")]
     return pq.ParquetWriter(sink, schema, compression=_CODEC, use_dictionary=few, write_statistics=short)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def bulk_start(store: Store, name: str) -> int:
+    """Where in its file the numbers of a bulk column of lists begin, for reading some without mapping it."""
+    whole = pa.memory_map(store.location(name)).read_buffer()
+    values = pa.ipc.open_file(whole).get_batch(0).column(0).values
+    return int(values.buffers()[1].address - whole.address) if len(values) else 0

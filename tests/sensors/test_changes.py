@@ -50,9 +50,12 @@ def test_a_recipe_edit_launches_one_run_for_the_stale_work_and_a_broken_one_none
     assert not broken.run_requests and "Did you mean `too_short`" in broken.skip_message
     shop.set("domains.zh.rules", {"too_short": {"min": 150}})
     (request,) = watcher.tick().run_requests
-    assert {key.to_user_string() for key in request.asset_selection} == set(shop.json("plan")["stale"])
+    stale = set(shop.json("plan")["stale"])
     assert request.run_config["ops"]["corpus"]["config"]["partitions"] == ["zh|2026-03-01", "zh|2026-03-02"]
-    watcher.launch(request)
+    events = [event.materialization for event in watcher.launch(request).get_asset_materialization_events()]
+    ran = [made for made in events if "recomputed" in made.metadata and made.metadata["recomputed"].value]
+    assert {"verdicts", "snapshot"} <= {made.asset_key.to_user_string() for made in ran} <= stale
+    assert {made.partition for made in ran} == {None, "zh|2026-03-01", "zh|2026-03-02"}
     assert shop.json("plan")["stale"] == {}
     assert not watcher.tick().run_requests
 
