@@ -16,9 +16,9 @@ def run_config(partitions: Collection[str] | None, message: str = "") -> dict[st
 
 
 def selection(assets: Collection[str]) -> list[dg.AssetKey]:
-    """In a run with no partition key, Dagster cannot look up the partitioned inputs of a partitioned asset.
+    """In a run that has partitioned assets and no key, Dagster cannot look up a partitioned input.
 
-    So they are selected too. Being up to date, they are not run.
+    So those are selected too. Being up to date, they are not run.
     """
-    needed = upstream(*(name for name in assets if name in PARTITIONED))
+    needed = upstream(*assets) if any(name in PARTITIONED for name in assets) else set()
     return [dg.AssetKey(name) for name in STAGES if name in assets or (name in needed and name in PARTITIONED)]
