@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from corpus_assets.engine.build import Targets
 from corpus_assets.engine.graph import PARTITIONED, SNAPSHOT, STAGES, reads_partitions, upstream
@@ -46,6 +47,7 @@ def build(
     assets: Collection[str] = (),
     message: str = "",
     workers: int = 0,
+    scheduler: str = "",
     progress: bool = False,
 ) -> Built:
     """Materialises what is stale, as a Dagster run. Dagster is not even imported when nothing is."""
@@ -56,9 +58,10 @@ def build(
     narrowed = targets != Targets()
     recomputed: Keys = {}
     if not survey.settled():
+        compute = {"workers": workers, "scheduler": scheduler, "progress": progress}
         # Dagster writes events for every selected asset and check, whether it then runs or not.
         stale = {*survey.stale(), SNAPSHOT.name}
-        recomputed = _launch(project, targets if narrowed else Targets(stale), message, workers, progress)
+        recomputed = _launch(project, targets if narrowed else Targets(stale), message, compute)
         survey = Survey(project)
     snapshot = survey.settled() if narrowed else survey.snapshots.find()
     if snapshot is None:
@@ -91,7 +94,7 @@ def _targets(
     return Targets(wanted, keys)
 
 
-def _launch(project: Project, targets: Targets, message: str, workers: int, progress: bool) -> Keys:
+def _launch(project: Project, targets: Targets, message: str, compute: dict[str, Any]) -> Keys:
     import dagster as dg
 
     from corpus_assets.assets.events import RECOMPUTED
@@ -100,7 +103,7 @@ def _launch(project: Project, targets: Targets, message: str, workers: int, prog
     from corpus_assets.resources.compute import ComputeResource
     from corpus_assets.resources.instance import dagster_home
 
-    job = definitions(project.root, ComputeResource(workers=workers, progress=progress)).resolve_job_def(BUILD.name)
+    job = definitions(project.root, ComputeResource(**compute)).resolve_job_def(BUILD.name)
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     # Under the lock, no other process is creating Dagster's tables, and a terminal run that is "started" is dead.
     with project.store.locked(), dg.DagsterInstance.from_config(str(dagster_home(project.root))) as instance:

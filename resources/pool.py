@@ -10,13 +10,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
 from unittest import mock
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
 from corpus_assets.errors import CorpusError
+from corpus_assets.resources.progress import progress_bar
 from corpus_assets.stage.compute import Result, Task
 
 # Less work than this is done sooner than workers would start.
@@ -38,7 +35,7 @@ def core_count() -> int:
 class Pool:
     def __init__(self, workers: int = 0, *, progress: bool = False) -> None:
         self._workers = workers or core_count()
-        self._console = Console(stderr=True, quiet=not progress)
+        self._progress = progress
         self._modules: list[str] = []
         self._executor: ProcessPoolExecutor | None = None
 
@@ -61,11 +58,11 @@ class Pool:
     ) -> Iterator[Result]:
         if not tasks:
             return
-        with self._bar(label, sum(sizes) + len(sizes)) as advance:
+        with progress_bar(label, sizes, wanted=self._progress) as done:
             if not self._executor and (self._workers == 1 or len(tasks) == 1 or sum(sizes) < _WORTH_WORKERS):
-                for task, size in zip(tasks, sizes, strict=True):
+                for place, task in enumerate(tasks):
                     result = function(task)
-                    advance(size + 1)
+                    done(place)
                     yield result
                 return
             executor = self._executor or self._start(function.__module__)
@@ -73,10 +70,10 @@ class Pool:
                 futures = {}
                 for place in sorted(range(len(tasks)), key=lambda place: -sizes[place]):  # the longest must not be last
                     futures[place] = executor.submit(function, tasks[place])
-                    futures[place].add_done_callback(lambda _, size=sizes[place]: advance(size + 1))  # type: ignore[misc]
+                    futures[place].add_done_callback(lambda _, place=place: done(place))  # type: ignore[misc]
                 for place in range(len(tasks)):
                     yield futures.pop(place).result()
-            except BrokenProcessPool:
+            except (BrokenProcessPool, MemoryError):
                 raise CorpusError(
                     "A worker process died, most likely for lack of memory. Finished shards are kept: "
                     "build again, with fewer `--workers` if it recurs."
@@ -89,14 +86,6 @@ class Pool:
             multiprocessing.forkserver.ensure_running()
         self._executor = ProcessPoolExecutor(self._workers, context, _follow_parent)
         return self._executor
-
-    @contextmanager
-    def _bar(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
-        columns = (TextColumn("{task.description:>20}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-        hidden = not self._console.is_terminal
-        with Progress(*columns, console=self._console, transient=True, refresh_per_second=4, disable=hidden) as bars:
-            bar = bars.add_task(label, total=total)
-            yield lambda size: bars.advance(bar, size)
 
 
 def _follow_parent() -> None:

@@ -57,7 +57,7 @@ def _tick(
     project = resource.open()
     cursor = msgspec.json.decode(context.cursor or "{}", type=_Cursor)
     files = [file for source in project.recipe.sources for file in find_files(project, source)]
-    marks = [f"{file.location!a} {file.stat.st_size} {file.stat.st_ctime_ns}" for file in files]
+    marks = [(file.location, file.mark) for file in files]
     look = _Look(digest(marks), digest(project.recipe.model_dump(mode="json")))
     context.update_cursor(msgspec.json.encode(_Cursor(look, cursor.handled)).decode())
     if watched(look) == cursor.handled:

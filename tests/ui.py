@@ -1,19 +1,18 @@
 """Runs `corpus ui` for a test."""
 
 import json
-import socket
 import subprocess
 import time
 import urllib.request
 from contextlib import contextmanager
 
+from tests.processes import free_port
+
 
 @contextmanager
 def serving(corpus, folder, **options):
     """The UI's address. Afterwards the server must end cleanly."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [*corpus, "-C", str(folder), "ui", "--port", str(port), "--json"]
+    command = [*corpus, "-C", str(folder), "ui", "--port", str(free_port()), "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as server:
         try:
             yield json.loads(server.stdout.readline())["url"]

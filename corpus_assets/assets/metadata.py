@@ -12,6 +12,7 @@ from corpus_assets.engine.graph import SNAPSHOT, STAGES
 from corpus_assets.engine.plan import cause_text, make_plan
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import listed
+from corpus_assets.recipe.keys import pick
 from corpus_assets.stage.declare import Scope, ShardStage, WholeStage
 from corpus_assets.store.state import Partition, total
 
@@ -67,8 +68,9 @@ class Describer:
         return found | self._settings(asset, self._survey.whole.scopes(stage))
 
     def _settings(self, asset: str, scopes: Mapping[str, Scope]) -> dict[str, Any]:
-        values = {name: STAGES[asset].values(self._survey.prints.tree, scope) for name, scope in scopes.items()}
-        return {"settings": dg.MetadataValue.json(values.get("", values))} if STAGES[asset].keys else {}
+        paths = [scope.path(key) for scope in scopes.values() for key in STAGES[asset].keys]
+        values = {".".join(path): pick(self._survey.prints.tree, path) for path in paths}
+        return {"settings": dg.MetadataValue.json(values)} if values else {}
 
 
 def _value(value: Any) -> Any:

@@ -48,13 +48,13 @@ def pipeline(
             survey = Survey(opened)
             sync_partitions(context.instance, list(survey.partitions))
             reporter = Reporter(context, survey)
-            try:
-                with compute.pool() as pool:
-                    build = Build(survey, pool, duckdb.get_connection)
+            with compute.open(opened) as workers:
+                build = Build(survey, workers, duckdb.get_connection)
+                try:
                     build.run(targets, config.message)
-            except CorpusError:
-                yield from reporter.events(build.computed, None)
-                raise
+                except CorpusError:
+                    yield from reporter.events(build.computed, None)
+                    raise
             yield from reporter.events(build.computed, targets)
     except CorpusError as error:
         raise dg.Failure(str(error), allow_retries=False) from None

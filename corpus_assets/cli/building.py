@@ -56,6 +56,7 @@ def plan() -> None:
 @click.option("--asset", "assets", multiple=True, metavar="NAME", help="Only this asset and what it is made from.")
 @click.option("-m", "--message", default="", help="The snapshot's message. Left out: what changed.")
 @click.option("-j", "--workers", type=click.IntRange(0), default=0, help="Worker processes. Left out: one a core.")
+@click.option("--scheduler", default="", metavar="ADDRESS", help="Build on this Dask scheduler.")
 @common_options
 def build(
     sources: tuple[str, ...],
@@ -64,6 +65,7 @@ def build(
     assets: tuple[str, ...],
     message: str,
     workers: int,
+    scheduler: str,
 ) -> None:
     """Materialise what is stale, through Dagster."""
     started = time.monotonic()
@@ -76,6 +78,7 @@ def build(
         assets=assets,
         message=message,
         workers=workers,
+        scheduler=scheduler,
         progress=True,
     )
     show_built(folder(), built, started)

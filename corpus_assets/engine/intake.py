@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 from corpus_assets.engine.fingerprints import Fingerprints
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.deliveries import source_folder, suffix_of
+from corpus_assets.intake.remote import Remote
 from corpus_assets.intake.stages import EXTRACTED, RAW, ExtractSettings
 from corpus_assets.project import Project
 from corpus_assets.stage.compute import Compute
@@ -23,7 +25,7 @@ _WORTH_SPREADING = 32 << 20
 @dataclass(frozen=True)
 class _Task:
     store: Store
-    folder: Path
+    folder: Path | Remote
     source: str
     date: str
     parcel: Parcel
@@ -51,12 +53,13 @@ def run_intake(
 ) -> dict[str, str]:
     """Makes what is missing, and returns why each partition that failed did. The others are not held up."""
     tasks = []
+    folder_of = functools.cache(functools.partial(source_folder, project))
     for partition in partitions:
         settings = EXTRACTED.settings_for(project.recipe, _scope(prints, partition))
         for parcel in partition.parcels:
             wanted = _fingerprints(prints, partition, parcel)
             if missing := {name: wanted[name] for name in wanted if name in stages and name not in parcel.outputs}:
-                folder = source_folder(project, partition.source)
+                folder = folder_of(partition.source)
                 glance = project.sandbox is not None and _work(parcel) > _WORTH_SPREADING
                 tasks.append(
                     _Task(project.store, folder, partition.source, partition.date, parcel, settings, missing, glance)

@@ -25,7 +25,11 @@ _KINDS_BY_ASSET = {"extracted": "intake", "masked": "privacy", "duplicates": "de
 def since_latest(survey: Survey) -> Comparison | None:
     """The project as it stands, against its latest snapshot."""
     latest = survey.snapshots.latest()
-    return Comparison(survey.snapshots.state(latest), latest.stages, survey.state, stage_records()) if latest else None
+    return (
+        Comparison(survey.snapshots.state(latest, forgiving=True), latest.stages, survey.state, stage_records())
+        if latest
+        else None
+    )
 
 
 def all_causes(comparison: Comparison) -> list[Cause]:

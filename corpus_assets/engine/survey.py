@@ -95,7 +95,7 @@ class Survey:
     def is_recorded(self) -> bool:
         """Whether the latest snapshot is of exactly this state."""
         latest = self.snapshots.latest()
-        return latest is not None and digest(self.snapshots.state(latest)) == digest(self.state)
+        return latest is not None and digest(self.snapshots.state(latest, forgiving=True)) == digest(self.state)
 
     def outgrown_pins(self) -> list[str]:
         """Pins that were fitted when there was under a tenth of today's text."""

@@ -18,6 +18,7 @@ from pathlib import Path
 import msgspec
 
 from corpus_assets.errors import CorpusError
+from corpus_assets.intake.remote import TAGGED, Remote
 from corpus_assets.project import OWN_NAMES, Project
 from corpus_assets.store.objects import file_digest, write_atomically
 from corpus_assets.store.state import Parcel, Partition, SourceFile
@@ -42,21 +43,28 @@ class Found:
     path: str
     """Relative to the source's folder."""
     location: str
-    stat: os.stat_result
+    size: int
+    mark: str
+    """Changes whenever the content may have: a local file's size and times, or a remote one's tag."""
+    changed_ns: int = 0
 
 
-def source_folder(project: Project, source: str) -> Path:
+def source_folder(project: Project, source: str) -> Path | Remote:
     """The folder that the source's file paths are relative to."""
-    return project.locate(_split(project, source)[0])
+    start = _split(project, source)[0]
+    return Remote(start) if "://" in start else project.locate(start)
 
 
 def find_files(project: Project, source: str) -> list[Found]:
     """In order of path. Hidden files and what the project itself writes are not data."""
     settings = project.recipe.sources[source]
     start, pattern = _split(project, source)
-    folder = project.locate(start)
-    own = own_files(project.root) | {os.path.abspath((project.store.beneath or project.store).root)}
-    found = [file for file in list_files(folder, pattern, own) if not is_excluded(file.path, settings.exclude)]
+    if "://" in start:
+        files = [Found(path, f"{start}/{path}", size, tag) for path, size, tag in Remote(start).list(pattern)]
+    else:
+        own = own_files(project.root) | {os.path.abspath((project.store.beneath or project.store).root)}
+        files = list_files(project.locate(start), pattern, own)
+    found = [file for file in files if not is_excluded(file.path, settings.exclude)]
     if not found and not settings.allow_empty:
         state = "holds no files" if project.locate(settings.path).exists() else "matches nothing"
         raise CorpusError(
@@ -75,11 +83,10 @@ def list_files(folder: Path, pattern: str, own: set[str]) -> list[Found]:
     tops = [os.path.normpath(folder / name) for name in glob.glob(pattern, root_dir=folder, recursive=True)]
     prefix = len(os.path.join(os.path.normpath(folder), ""))
     seen: set[str] = set()
-    found = {
-        location: Found(location[prefix:].replace(os.sep, "/"), location, stat)
-        for top in sorted(tops)
-        for location, stat in _walk(top, own, seen)
-    }
+    found = {}
+    for location, stat in (entry for top in sorted(tops) for entry in _walk(top, own, seen)):
+        mark = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {location!a}"
+        found[location] = Found(location[prefix:].replace(os.sep, "/"), location, stat.st_size, mark, stat.st_ctime_ns)
     if odd := next((file for file in found.values() if _NOT_UNICODE.search(file.path)), None):
         raise CorpusError(f"The name of {odd.location!a} is not UTF-8. Rename it; `convmv` converts a whole folder.")
     return sorted(found.values(), key=lambda file: file.path)
@@ -122,7 +129,7 @@ def find_partitions(project: Project, *, remember: bool) -> dict[str, Partition]
         fallback = str(project.recipe.sources[source].date or UNDATED)
         by_date = defaultdict(list)
         for file in files:
-            entry = SourceFile(file.path, file.stat.st_size, digests[file.location])
+            entry = SourceFile(file.path, file.size, digests[file.location])
             by_date[date_in(f"{start}/{file.path}") or fallback].append(entry)
         partitions += [Partition(source, date, list(_parcels(entries))) for date, entries in by_date.items()]
     return {partition.key: partition for partition in sorted(partitions, key=lambda partition: partition.key)}
@@ -139,7 +146,11 @@ def date_in(path: str) -> str | None:
 
 
 def _split(project: Project, source: str) -> tuple[str, str]:
-    return split_path(project.root, project.recipe.sources[source].path)
+    written = project.recipe.sources[source].path
+    if "://" not in written:
+        return split_path(project.root, written)
+    folder, pattern = Remote.split(written)
+    return folder.url, pattern
 
 
 def _walk(location: str, own: set[str], seen: set[str]) -> Iterator[tuple[str, os.stat_result]]:
@@ -162,19 +173,18 @@ def _digests(project: Project, files: list[Found], remember: bool) -> dict[str, 
     path = project.store.root / "inputs.json"
     known = msgspec.json.decode(path.read_bytes(), type=dict[str, str]) if path.exists() else {}
     started = time.time_ns()
-    marks = {
-        file.location: f"{(s := file.stat).st_size} {s.st_mtime_ns} {s.st_ctime_ns} {file.location!a}" for file in files
-    }
-    unknown = [file for file in files if marks[file.location] not in known]
-    large = [file.location for file in unknown if file.stat.st_size >= LARGE_FILE]
-    with ThreadPoolExecutor() as threads:
-        digests = dict(zip(large, threads.map(file_digest, map(Path, large)), strict=True))
-    for location, mark in marks.items():
-        digests[location] = digests.get(location) or known.get(mark) or file_digest(Path(location))
-    if remember and (unknown or len(known) != len(marks)):
+    digests = {file.location: file.mark for file in files if file.mark.startswith(TAGGED)}
+    local = [file for file in files if file.location not in digests]
+    unknown = [file for file in local if file.mark not in known]
+    if large := [file.location for file in unknown if file.size >= LARGE_FILE]:
+        with ThreadPoolExecutor() as threads:
+            digests |= zip(large, threads.map(file_digest, map(Path, large)), strict=True)
+    for file in local:
+        digests[file.location] = digests.get(file.location) or known.get(file.mark) or file_digest(Path(file.location))
+    if remember and (unknown or len(known) != len({file.mark for file in local})):
         # A file written just now could be written again without its times moving.
-        settled = [file.location for file in files if file.stat.st_ctime_ns < started - 20_000_000]
-        write_atomically(path, msgspec.json.encode({marks[location]: digests[location] for location in settled}))
+        settled = [file for file in local if file.changed_ns < started - 20_000_000]
+        write_atomically(path, msgspec.json.encode({file.mark: digests[file.location] for file in settled}))
     return digests
 
 

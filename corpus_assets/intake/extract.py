@@ -23,6 +23,7 @@ from corpus_assets.intake.identity import doc_ids, repeats_of
 from corpus_assets.intake.raw import open_parcel
 from corpus_assets.intake.readers import read_batches
 from corpus_assets.intake.records import Batch, Skipped, Unreadable
+from corpus_assets.intake.remote import Remote
 from corpus_assets.intake.stages import ExtractSettings
 from corpus_assets.stage.compute import Compute, Inline
 from corpus_assets.store.objects import Output, Store
@@ -45,7 +46,7 @@ def extract(
     source: str,
     date: str,
     files: Sequence[SourceFile],
-    raw: Output | Path,
+    raw: Output | Path | Remote,
     settings: ExtractSettings,
     compute: Compute | None = None,
 ) -> Output:
@@ -60,7 +61,7 @@ def extract(
         for batch in read_batches(content, file.path, file.size, reading)
     )
     pieces: Iterator[Piece] = (Piece(store, source, date, settings, run) for run in _runs(batches))
-    if isinstance(raw, Path):
+    if not isinstance(raw, Output):
         pieces = islice(pieces, _PREVIEW_PIECES)
     parts = list(_spread(pieces, compute) if compute else map(extract_piece, pieces))
     _renumber(store, source, parts, compute or Inline())
@@ -88,7 +89,7 @@ def extract(
         "rejects": len(rejects),
         "skipped": len(skipped),
         "unread_timestamps": sum(part.unread_timestamps for part in parts),
-        **({"partial": 1} if isinstance(raw, Path) and len(parts) == _PREVIEW_PIECES else {}),
+        **({"partial": 1} if not isinstance(raw, Output) and len(parts) == _PREVIEW_PIECES else {}),
     }
     return Output(tables, {**counts, "fields": dict(fields.most_common(_MOST_FIELDS)), "shards": shards})
 

@@ -35,8 +35,8 @@ def holds_records(path: str) -> bool:
 def is_source_tree(files: Sequence[Found]) -> bool:
     """Code in number, and no less of it than of data, which a lone download script beside a dataset is not."""
     code = [file for file in files if _CODE.fullmatch(suffix_of(file.path))]
-    data = sum(file.stat.st_size for file in files if holds_records(file.path) and suffix_of(file.path) != "json")
-    return 4 * len(code) > len(files) and sum(file.stat.st_size for file in code) >= data
+    data = sum(file.size for file in files if holds_records(file.path) and suffix_of(file.path) != "json")
+    return 4 * len(code) > len(files) and sum(file.size for file in code) >= data
 
 
 def as_one(name: str, pattern: str, files: Sequence[Found]) -> Group:

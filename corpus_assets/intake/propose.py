@@ -139,7 +139,7 @@ def _summary(name: str, source: _Source) -> dict[str, Any]:
     return {
         "source": name,
         "files": len(files),
-        "MB": round(sum(file.stat.st_size for file in files) / 1e6, 2),
+        "MB": round(sum(file.size for file in files) / 1e6, 2),
         "format": listed(
             (kind for kind, _ in Counter(suffix_of(f.path) or "text" for f in files).most_common()), most=3
         ),

@@ -28,7 +28,7 @@ _SCHEMA = pa.schema(
 
 def record_intake(*, corpus: Corpus, settings: NoSettings) -> Output:
     partitions = defaultdict(list)
-    for partition in corpus._state.partitions.values():
+    for partition in corpus.partitions:
         partitions[partition.source].append(partition)
     rows = [{"source": source, **_record(corpus.store, held)} for source, held in partitions.items()]
     stats = {

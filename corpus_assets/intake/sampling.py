@@ -86,7 +86,7 @@ def _sample(files: Sequence[Found], reading: Reading, skipped: list[Skipped]) ->
     for file in chosen:
         taken = len(records)
         with open(file.location, "rb") as content:
-            for batch in islice(read_batches(content, file.path, file.stat.st_size, reading), 2 * _FILES):
+            for batch in islice(read_batches(content, file.path, file.size, reading), 2 * _FILES):
                 if isinstance(batch, Skipped):
                     skipped.append(batch)
                     continue
@@ -126,11 +126,11 @@ def _longest(records: Sequence[Record], *, pair: bool) -> dict[str, str]:
 
 
 def _split(files: Sequence[Found]) -> str | None:
-    largest = max(files, key=lambda file: file.stat.st_size)
-    if suffix_of(largest.path) != "txt" or largest.stat.st_size < _COLLECTION:
+    largest = max(files, key=lambda file: file.size)
+    if suffix_of(largest.path) != "txt" or largest.size < _COLLECTION:
         return None
     with open(largest.location, "rb") as content:
-        batch = next(read_batches(content, largest.path, largest.stat.st_size, Reading(split="line")))
+        batch = next(read_batches(content, largest.path, largest.size, Reading(split="line")))
         lines = [] if isinstance(batch, Skipped) else [line for line, _ in batch.records()]
     return "block" if lines and lines[-1] > 1.01 * len(lines) + 1 else "line"
 

@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from corpus_assets.errors import CorpusError
 from corpus_assets.mixing.loader import LOSS, PADDING, START
 from corpus_assets.mixing.megatron import write_index
 from corpus_assets.stage.compute import Compute
@@ -76,7 +75,7 @@ def gather(store: Store, layout: Layout, rows: pa.Table, start: int, stream: NDA
         with open(store.location(name), "rb", buffering=0) as tokens:
             for _, low, high, source in own:
                 if os.preadv(tokens.fileno(), [target[low:high]], first + source * width) != (high - low) * width:
-                    raise CorpusError(f"{tokens.name} is cut short. Run `corpus verify --repair`, then build again.")
+                    raise store.damaged(name, "cut short")
     cuts = (position + count)[rows["marked"].to_numpy()]
     for place, token in enumerate(layout.marker):
         stream[(cuts + place)[(cuts + place >= 0) & (cuts + place < len(stream))]] = token

@@ -33,6 +33,8 @@ class Recipe(Comparisons, Obligations):
     """The size of a tokenizer trained on the corpus."""
     store: str | None = Field(default=None, exclude=True)
     """The folder for everything built; one store serves one project. Left out: inside the project."""
+    scheduler: str | None = Field(default=None, exclude=True)
+    """A Dask scheduler to build on, such as `tcp://head:8786`. Left out: this machine's cores."""
     sources: dict[Name, Source] = Field(min_length=1)
     """Where the text comes from, by name."""
     domains: dict[Name, Domain] = {}

@@ -1,6 +1,9 @@
 """The `sources` section: where text comes from, how to read it and on what terms."""
 
 import datetime as dt
+import re
+
+from pydantic import field_validator
 
 from corpus_assets.recipe.base import Name
 from corpus_assets.recipe.compliance import Terms
@@ -11,7 +14,7 @@ class Source(Reading, Terms):
     """One supplier's files."""
 
     path: str
-    """A file, a folder or a glob, relative to the recipe."""
+    """A file, a folder or a glob, relative to the recipe; or an fsspec URL of one, such as `s3://bucket/news`."""
     domain: Name = ""
     """The domain that its documents join. Left out: the source's name."""
     date: dt.date | None = None
@@ -20,3 +23,12 @@ class Source(Reading, Terms):
     """Among duplicates, the copy from the source with the highest priority is kept."""
     allow_empty: bool = False
     """Go on when the path holds no files, which otherwise stops the build in case a disk is not mounted."""
+
+    @field_validator("path")
+    @classmethod
+    def _no_secret(cls, path: str) -> str:
+        if re.search(r"://[^/]*:[^/]*@|://.*\?.*=", path):
+            raise ValueError(
+                "a URL goes into every snapshot, so it may hold no credentials. Set them in the environment"
+            )
+        return path

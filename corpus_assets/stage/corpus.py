@@ -10,10 +10,11 @@ from functools import cached_property
 import duckdb
 import pyarrow as pa
 
+from corpus_assets.errors import CorpusError
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Output, Store
-from corpus_assets.store.state import State
+from corpus_assets.store.state import Partition, State
 from corpus_assets.store.tables import put_batches
 from corpus_assets.store.views import create_view
 
@@ -33,6 +34,11 @@ class Corpus:
     _partitioned: Sequence[str]
     _state: State
     _connect: Connect
+
+    @property
+    def partitions(self) -> list[Partition]:
+        """For a stage that has `extracted` as an input, and reports on what was read."""
+        return list(self._state.partitions.values())
 
     @cached_property
     def shards(self) -> list[Shard]:
@@ -56,7 +62,10 @@ class Corpus:
             for name, output in self.outputs.items():
                 if "table" in output.files:
                     create_view(connection, self.store, name, [output.files["table"]])
-            yield connection
+            try:
+                yield connection
+            except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+                raise CorpusError(f"{error}\nIf neither disk nor memory is short, run `corpus verify`.") from None
 
     def put(self, query: duckdb.DuckDBPyRelation) -> str:
         """Streams a query into the store. It must order its rows fully, or the bytes would vary between runs."""

@@ -88,6 +88,9 @@ class Store:
     def read(self, name: str) -> bytes:
         return self.path(name).read_bytes()
 
+    def damaged(self, name: str, cause: object) -> CorpusError:
+        return CorpusError(f"{self.path(name)} is damaged ({cause}). Run `corpus verify --repair`, then build again.")
+
     def put(self, content: bytes | memoryview) -> str:
         name = hashlib.sha256(content).hexdigest()
         if not self.path(name).exists():

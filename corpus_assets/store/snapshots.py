@@ -124,12 +124,19 @@ class Snapshots:
             raise CorpusError(f"There is no snapshot `{name}`. {nearest(name, [*history, *refs.tags], most=3)}")
         return history[matches[0]]
 
-    def state(self, snapshot: Snapshot) -> State:
-        partitions = {key: self.partition(name) for key, name in snapshot.partitions.items()}
+    def state(self, snapshot: Snapshot, *, forgiving: bool = False) -> State:
+        """`forgiving` leaves out a partition whose record is lost, so that a build can go on and replace it."""
+        names = {
+            key: name for key, name in snapshot.partitions.items() if not forgiving or self.store.path(name).exists()
+        }
+        partitions = {key: self.partition(name) for key, name in names.items()}
         return State(snapshot.recipe, partitions, snapshot.whole)
 
     def partition(self, name: str) -> Partition:
-        return msgspec.json.decode(self.store.read(name), type=Partition)
+        try:
+            return msgspec.json.decode(self.store.read(name), type=Partition)
+        except (FileNotFoundError, ValueError) as error:
+            raise self.store.damaged(name, error) from None
 
     def require_data(self, snapshot: Snapshot) -> None:
         if reason := self.refs().retired.get(snapshot.id):

@@ -16,6 +16,7 @@ class SourceFile(msgspec.Struct, frozen=True, array_like=True):
     """Relative to the source's folder."""
     size: int
     sha256: str
+    """For a remote file, its server's version tag instead."""
 
 
 class Parcel(msgspec.Struct):

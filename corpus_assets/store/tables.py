@@ -30,8 +30,11 @@ def put_batches(store: Store, batches: pa.RecordBatchReader) -> str:
 
 
 def read_table(store: Store, name: str, columns: Sequence[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(store.location(name), memory_map=True) as file:
-        return file.read(columns=columns, use_threads=False)
+    try:
+        with pq.ParquetFile(store.location(name), memory_map=True, page_checksum_verification=True) as file:
+            return file.read(columns=columns, use_threads=False)
+    except (OSError, pa.ArrowInvalid) as error:
+        raise store.damaged(name, error) from None
 
 
 def put_bulk(store: Store, column: pa.ChunkedArray) -> str:
@@ -53,7 +56,9 @@ def _writer(sink: object, schema: pa.Schema) -> pq.ParquetWriter:
     # Dictionaries and statistics of long texts cost time, and would copy text into the footer.
     short = [field.name for field in schema if field.name not in ("text", "meta", "content")]
     few = [name for name in short if not name.endswith("_id")]
-    return pq.ParquetWriter(sink, schema, compression=_CODEC, use_dictionary=few, write_statistics=short)
+    return pq.ParquetWriter(
+        sink, schema, compression=_CODEC, use_dictionary=few, write_statistics=short, write_page_checksum=True
+    )
 
 
 @functools.lru_cache(maxsize=1 << 16)

@@ -44,7 +44,7 @@ def test_terminal_builds_are_dagster_runs_that_explain_themselves(shop, instance
     assert verdicts["cause"] == "domains.zh.rules.too_short.min: 20 → 150"
     assert verdicts["documents in"] == 13 > verdicts["documents out"] == 13 - verdicts["fired.too_short"]
     assert verdicts["words in"] > verdicts["words out"]
-    assert verdicts["settings"]["zh"]["rules"]["too_short"]["min"] == 150
+    assert verdicts["settings"]["domains.zh.rules"]["too_short"]["min"] == 150
     assert r"\[点我\](http\://example.org) 电话\[PHONE\]" in verdicts["examples"]
     snapshot = latest(instance, "snapshot")
     assert (snapshot["snapshot"], snapshot["entered at"]) == (second["snapshot"], dg.AssetKey("verdicts"))

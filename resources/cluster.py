@@ -1,0 +1,82 @@
+"""Compute on a Dask scheduler. Its workers run the same functions as local ones, and see the store at the same path."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import corpus_assets
+from corpus_assets.errors import CorpusError, listed
+from corpus_assets.resources.progress import progress_bar
+from corpus_assets.stage.compute import Result, Task
+from corpus_assets.store.objects import Store
+
+_PATIENCE = 30
+
+
+class Cluster:
+    def __init__(self, address: str, store: Store, *, progress: bool = False) -> None:
+        self._address, self._store, self._progress = address, store, progress
+        self._client: Any = None
+
+    def __enter__(self) -> Cluster:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise CorpusError('A `scheduler` needs the `cluster` extra: pip install ".[cluster]"') from None
+        try:
+            self._client = Client(self._address, timeout=_PATIENCE, set_as_default=False)
+            self._client.wait_for_workers(1, timeout=_PATIENCE)
+            with self._store.scratch() as probe:
+                probe.touch()
+                seen = self._client.run(_surroundings, str(probe))
+        except (OSError, ImportError, ValueError) as error:
+            self.__exit__()
+            raise CorpusError(f"The Dask scheduler at {self._address} cannot be used: {error}") from None
+        if astray := [worker for worker, found in seen.items() if found != (corpus_assets.__version__, True)]:
+            self.__exit__()
+            raise CorpusError(
+                f"Every worker needs corpus-assets {corpus_assets.__version__}, and the store mounted at "
+                f"{self._store.root}. These lack one or the other: {listed(astray)}."
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._client:
+            self._client.close()
+
+    def prepare(self, modules: Iterable[str]) -> None:
+        pass
+
+    def map(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
+    ) -> Iterator[Result]:
+        """The scheduler gives a dead worker's tasks to another. A task can run twice, since it only adds to the store."""
+        from distributed import KilledWorker
+
+        # Pickled here, or Dask would look inside each argument for tasks of its own.
+        futures = [
+            self._client.submit(_call, pickle.dumps((function, task)), pure=False, priority=size)
+            for task, size in zip(tasks, sizes, strict=True)
+        ]
+        with progress_bar(label, sizes, wanted=self._progress) as done:
+            for place in range(len(futures)):
+                try:
+                    yield futures[place].result()
+                except KilledWorker:
+                    raise CorpusError(
+                        "Several workers died on one shard, most likely for lack of memory. Finished shards are kept."
+                    ) from None
+                futures[place] = None
+                done(place)
+
+
+def _call(work: bytes) -> Any:
+    function, task = pickle.loads(work)
+    return function(task)
+
+
+def _surroundings(probe: str) -> tuple[str, bool]:
+    return corpus_assets.__version__, Path(probe).exists()
