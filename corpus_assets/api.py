@@ -116,6 +116,8 @@ def _launch(project: Project, targets: Targets, message: str, compute: dict[str,
                 tags=_FROM_TERMINAL,
                 asset_selection=selection(targets.assets),
             )
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
         except dg.Failure as failure:
             raise CorpusError(failure.description) from None
     recomputed: Keys = {}

@@ -53,7 +53,7 @@ class Cluster:
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
     ) -> Iterator[Result]:
-        """The scheduler gives a dead worker's tasks to another. A task can run twice, since it only adds to the store."""
+        """A dead worker's tasks go to another. A task may run twice, since it only adds to the store."""
         from distributed import KilledWorker
 
         # Pickled here, or Dask would look inside each argument for tasks of its own.

@@ -7,6 +7,7 @@ from corpus_assets.cli.output import emitted, say, table
 from corpus_assets.errors import CorpusError, listed
 from corpus_assets.lineage.documents import Tracer
 from corpus_assets.lineage.why import Story, tell
+from corpus_assets.markdown import shown
 from corpus_assets.project import Project, open_store
 from corpus_assets.store.snapshots import Snapshots
 
@@ -43,8 +44,8 @@ def why(
     first = (sample or step or 0) * size
     documents = documents_of(store, found, found.mixture(mixture), range(first, first + size))
     if not emitted({"snapshot": found.id, "documents": documents}):
-        shown = ("sample", "domain", "offset", "tokens", "doc_id", "source")
-        table([{k: row[k] for k in shown} | {"text": " ".join(row["excerpt"].split())[:50]} for row in documents])
+        columns = ("sample", "domain", "offset", "tokens", "doc_id", "source")
+        table([{k: row[k] for k in columns} | {"text": " ".join(row["excerpt"].split())[:50]} for row in documents])
 
 
 def _show(story: Story) -> None:
@@ -56,7 +57,9 @@ def _show(story: Story) -> None:
         "domain": f"{story.domain} ({story.language})",
         "text": " ".join(story.excerpt.split()),
         "dropped by": story.dropped_by,
-        "evidence": listed(f"{k} {v}" for k, v in story.evidence.items() if v and k not in ("fired", "drop_reason")),
+        "evidence": listed(
+            f"{k} {shown(v)}" for k, v in story.evidence.items() if v and k not in ("fired", "drop_reason")
+        ),
         "rules fired": ", ".join(story.fired),
         "decision": story.decision,
         "edits": listed(f"{stage} ({size:+,} characters)" for stage, size in story.edits.items()),

@@ -48,7 +48,7 @@ def verify(what: str | None, repair: bool) -> None:
         with snapshots.store.locked():
             retired = snapshots.refs().retired
             chosen = [snapshots.find(what)] if what else [s for s in snapshots.history() if s.id not in retired]
-            found = verify_snapshots(snapshots.store, chosen)
+            found = verify_snapshots(snapshots.store, chosen, everything=not what)
             if repair and found.damaged:
                 discard(snapshots.store, found.damaged)
     if not emitted(found) and (repair or not found.damaged):

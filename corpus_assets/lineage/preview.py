@@ -26,7 +26,7 @@ from corpus_assets.recipe.keys import Change, changes
 from corpus_assets.stage.compute import Compute
 from corpus_assets.store.objects import Output, digest
 from corpus_assets.store.snapshots import Snapshots
-from corpus_assets.store.state import Parcel, Partition, ShardState
+from corpus_assets.store.state import Parcel, Partition, ShardState, total
 from corpus_assets.store.tables import put_table, read_table
 from corpus_assets.store.views import connect, rows
 
@@ -97,6 +97,8 @@ def preview(project: Project, compute: Compute, documents: int = MOST_DOCUMENTS)
         build = Build(survey, compute, connect)
         complete = _narrow_files(survey)
         build.run(Targets(["extracted"]), guarded=False)
+        read = [output for part in survey.partitions.values() for output in part.outputs("extracted") or []]
+        complete &= not total(read)["partial"]
         complete &= _narrow_documents(survey, documents)
         if not complete:
             for name in [name for name in survey.state.whole if reads_partitions(name)]:

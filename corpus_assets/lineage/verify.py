@@ -20,8 +20,8 @@ class Verified:
     """Missing, or not what was recorded."""
 
 
-def verify_snapshots(store: Store, chosen: Iterable[Snapshot]) -> Verified:
-    """All that these snapshots name, and those of their releases that are packed."""
+def verify_snapshots(store: Store, chosen: Iterable[Snapshot], *, everything: bool) -> Verified:
+    """All that these snapshots name, and their packed releases; with `everything`, all other objects too."""
     snapshots = Snapshots(store)
     expected: dict[Path, str] = {}
     for snapshot in chosen:
@@ -35,6 +35,7 @@ def verify_snapshots(store: Store, chosen: Iterable[Snapshot]) -> Verified:
         for release in snapshot.releases.values():
             if (folder := store.release_folder(release.stats["folder"])).exists():
                 expected |= {folder / name: facts["sha256"] for name, facts in release.stats["files"].items()}
+    expected |= {path: path.name for path in store.root.glob("objects/*/*")} if everything else {}
     return Verified(len(expected), _damaged(expected))
 
 

@@ -70,7 +70,7 @@ class Story:
     """For each stage that edited it, the change in its length, in characters."""
     masks: dict[str, int]
     evidence: dict[str, Any]
-    """The row of the asset that dropped it."""
+    """The row of the asset that dropped or withheld it."""
     cluster: Cluster | None
     drawn: dict[str, float]
     """How many times each mixture trains on it."""
@@ -91,6 +91,7 @@ def tell(store: Store, name: str, snapshot_name: str | None = None) -> Story:
     read, fate = trace.rows["extracted"], trace.fate
     fired = list(dict.fromkeys(rule for row in trace.rows.values() for rule in row.get("fired") or []))
     dropped_by = dropping_asset(trace)
+    explaining = "duplicates" if fate["split"] == "withheld" else dropped_by or ""
     texts = [
         (stage, text) for stage in ("extracted", *EDITS) if (text := trace.rows.get(stage, {}).get("text")) is not None
     ]
@@ -107,7 +108,7 @@ def tell(store: Store, name: str, snapshot_name: str | None = None) -> Story:
         signals=_readings(snapshot, trace, fired),
         edits={stage: len(text) - len(earlier) for (_, earlier), (stage, text) in pairwise(texts)},
         masks=dict(Counter(trace.rows.get("masked", {}).get("masks", []))),
-        evidence={k: v for k, v in trace.rows.get(dropped_by or "", {}).items() if k not in ("doc_id", "text")},
+        evidence={k: v for k, v in trace.rows.get(explaining, {}).items() if k not in ("doc_id", "text")},
         cluster=_cluster(tracer, snapshot, trace),
         drawn=_drawn(tracer, snapshot, document, fate["tokens"]),
         snapshots={other.id: found.fate["drop_reason"] or "kept" for other, found in held},
