@@ -15,7 +15,7 @@ _NO_PAIRS = {"metric": ALPHA, "band": "undefined", "items": 0} | dict.fromkeys((
 def judge_batches(
     votes: pl.DataFrame, agreement: pl.DataFrame, given: LabelSet, current: str | None
 ) -> list[dict[str, Any]]:
-    """Oldest first. Two annotators are judged by Cohen's kappa, an even number of votes by Fleiss', the rest by alpha."""
+    """Oldest first. Two annotators are judged by Cohen's kappa, equally voted items by Fleiss', the rest by alpha."""
     found = {(row["subject"], row["metric"]): row for row in agreement.filter(scope="batch").iter_rows(named=True)}
     versions = pl.col("guideline").drop_nulls().unique().sort()
     batches = votes.group_by("batch", maintain_order=True).agg(

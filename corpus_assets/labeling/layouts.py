@@ -14,7 +14,8 @@ from corpus_assets.recipe.labels import LabelSet
 
 # For each part of a vote, its usual names, the likeliest first.
 USUAL = {
-    "item": "item item_id doc_id doc source_id sample_id example_id task_id 条目 样本 样本编号 编号 id task question 序号",
+    "item": "item item_id doc_id doc source_id sample_id example_id task_id 条目 样本 样本编号 "
+    "编号 id task question 序号",
     "annotator": "annotator annotator_id worker worker_id workerid rater rater_id coder labeler labeller user user_id "
     "标注员 标注者 标注人",
     "label": "label vote annotation answer response choice rating category class 标签 标注 标注结果 类别",
@@ -25,9 +26,10 @@ USUAL = {
     "guideline": "guideline guideline_version 规范版本 指南版本",
 }
 _HEADER = ("item", "item_id", "doc_id", "task", "annotator", "worker", "rater", "batch", "条目", "样本", "标注员")
-_NO_VOTES = frozenset(
-    "gold gold_label truth ground_truth majority final final_label consensus note notes comment comments source url "
-    "annotation_id updated_at lead_time 备注 金标 最终标签".split()
+_NO_VOTES = (
+    *("gold", "gold_label", "truth", "ground_truth", "majority", "final", "final_label", "consensus"),
+    *("金标", "最终标签"),
+    *("note", "notes", "comment", "comments", "source", "url", "annotation_id", "updated_at", "lead_time", "备注"),
 )
 # What R, pandas and Excel write for a cell that has nothing. Only in a grid is a dash or `NA` surely no label.
 _BLANK = ("nan", "null", "#n/a")

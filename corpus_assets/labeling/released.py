@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 
 from corpus_assets.errors import RecipeError, nearest
-from corpus_assets.labeling.tables import schema_of
+from corpus_assets.labeling.schemas import schema_of
 from corpus_assets.privacy.masking import mask_texts
 from corpus_assets.recipe.labels import LabelSet
 from corpus_assets.stage.corpus import Corpus

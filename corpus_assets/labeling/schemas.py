@@ -1,5 +1,7 @@
 """The names and columns of the labeled layer's tables. Each table also starts with `task`."""
 
+import pyarrow as pa
+
 COHEN, FLEISS, ALPHA = "cohen_kappa", "fleiss_kappa", "krippendorff_alpha"
 REMEDIES = {
     "misunderstanding": "training",
@@ -38,3 +40,7 @@ COLUMNS = {
     | _of("string", "withheld decided_by batch text_md5"),
     "labeled": _of("string", "item label doc_id fate"),
 }
+
+
+def schema_of(name: str) -> pa.Schema:
+    return pa.schema({column: pa.type_for_alias(kind) for column, kind in ({"task": "string"} | COLUMNS[name]).items()})

@@ -43,16 +43,15 @@ def summary(task: Task, name: str) -> dict[str, Rows]:
 
 def _breakdown(table: pl.DataFrame) -> dict[str, Rows]:
     found = {}
-    for scope in ("week", "batch", "label", "pair"):
+    for scope in ("week", "label", "pair"):
         rows = table.filter(scope=scope)
-        if scope in ("week", "batch"):
+        if scope == "week":
             rows = rows.filter(pl.col("metric") == ALPHA, pl.col("subject") != "undated")
         rows = (
             rows.tail(_MOST) if scope == "week" else rows.sort("value", "subject", "other", nulls_last=True).head(_MOST)
         )
         name = pl.concat_str("subject", "other", separator=" and ", ignore_nulls=True)
         found[f"by {scope}"] = rows.select(name.alias(scope), *_FIGURES, "error").to_dicts()
-    del found["by batch"]
     return found | {"by pair": found["by pair"][:10]}
 
 

@@ -7,15 +7,11 @@ from functools import partial
 
 import pyarrow as pa
 
-from corpus_assets.labeling.schemas import COLUMNS
+from corpus_assets.labeling.schemas import schema_of
 from corpus_assets.labeling.stages import LabelSettings
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
 from corpus_assets.store.tables import put_table
-
-
-def schema_of(name: str) -> pa.Schema:
-    return pa.schema({column: pa.type_for_alias(kind) for column, kind in ({"task": "string"} | COLUMNS[name]).items()})
 
 
 def _tabulate(name: str, *, corpus: Corpus, settings: LabelSettings) -> Output:

@@ -13,7 +13,7 @@ from corpus_assets.labeling.agreement import confusion, measure
 from corpus_assets.labeling.audits import annotator_records, before_rework, read_audits
 from corpus_assets.labeling.consensus import read_arbitration, settle
 from corpus_assets.labeling.gate import judge_batches
-from corpus_assets.labeling.schemas import COLUMNS
+from corpus_assets.labeling.schemas import COLUMNS, schema_of
 from corpus_assets.labeling.votes import Votes, read_votes
 from corpus_assets.recipe.labels import LabelSet
 from corpus_assets.store.objects import Output, Store
@@ -78,7 +78,6 @@ class Task:
             case "batches":
                 version = guidelines.version_of(self.guideline) if self.guideline else None
                 rows = judge_batches(table("votes"), table("agreement_by"), given, version)
-                schema = pa.schema({column: pa.type_for_alias(kind) for column, kind in COLUMNS[name].items()})
-                return pl.DataFrame(pa.Table.from_pylist(rows, schema))
+                return pl.DataFrame(pa.Table.from_pylist(rows, schema_of(name)))
         rulings = read_arbitration(given.arbitration, table("votes")["item"], self.choices)
         return settle(table("votes"), table("batches"), table("audits"), rulings, given.method)

@@ -75,9 +75,9 @@ def _hashed(votes: pl.DataFrame) -> pl.DataFrame:
     texts = votes["text"].drop_nulls().unique()
     if texts.is_empty():
         return votes.with_columns(text_md5=pl.col("text"))
-    from corpus_assets.intake.normalise import normalised
+    from corpus_assets.intake.normalise import normalise
 
-    hashes = [hashlib.md5(normalised(text).encode(), usedforsecurity=False).hexdigest() for text in texts]
+    hashes = [hashlib.md5(normalise(text).encode(), usedforsecurity=False).hexdigest() for text in texts]
     votes = votes.with_columns(text_md5=pl.col("text").replace_strict(texts, hashes, default=None))
     return votes.with_columns(item=pl.coalesce("item", pl.col("text_md5").str.head(16)))
 
