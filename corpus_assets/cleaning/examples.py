@@ -1,6 +1,7 @@
-"""What a classifier learns from: a file of labels, or a good and a bad source."""
+"""What a classifier learns from: a file of labels, a label set, or a good and a bad source."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from corpus_assets.cleaning.linear import Numbers
 from corpus_assets.errors import CorpusError, listed, nearest
 from corpus_assets.intake.fields import folded
 from corpus_assets.intake.readers import read_records
+from corpus_assets.intake.records import Record
 from corpus_assets.recipe.base import RecipeFile
 from corpus_assets.recipe.cleaning import Classifier
 from corpus_assets.stage.sample import Sample
@@ -23,7 +25,13 @@ _YES, _NO = {"1", "1.0", "true", "yes"}, {"0", "0.0", "false", "no"}
 def examples(name: str, classifier: Classifier, sample: Sample) -> tuple[list[str], Numbers]:
     """Texts, and for each the share of its votes that went to the label."""
     if classifier.labels:
-        return _labelled(name, classifier.labels, classifier.label, sample)
+        file = classifier.labels
+        return _labelled(name, file, read_records(file.read(), file.path), classifier.label, sample)
+    if given := classifier.label_set:
+        from corpus_assets.labeling.task import Task
+
+        own = replace(sample, shards=[shard for shard in sample.shards if given.source in (None, shard.source)])
+        return _labelled(name, given.path[0], Task(name, given).examples(), classifier.label, own)
     good, bad = (_drawn(name, sources, sample) for sources in (classifier.good, classifier.bad))
     # Sides of like size, or the larger source would win by weight alone.
     good, bad = good[: 2 * len(bad)], bad[: 2 * len(good)]
@@ -39,10 +47,12 @@ def _drawn(name: str, sources: tuple[str, ...], sample: Sample) -> list[str]:
     return texts
 
 
-def _labelled(name: str, file: RecipeFile, wanted: str | None, sample: Sample) -> tuple[list[str], Numbers]:
+def _labelled(
+    name: str, file: RecipeFile, records: Iterable[tuple[int, Record]], wanted: str | None, sample: Sample
+) -> tuple[list[str], Numbers]:
     by_text: dict[str, list[str]] = defaultdict(list)
     by_id: dict[str, list[str]] = defaultdict(list)
-    for line, record in read_records(file.read(), file.path):
+    for line, record in records:
         cells = {folded(key): str(value).strip() for key, value in record.items() if value is not None}
         doc = next((cells[key] for key in _IDS if cells.get(key)), None)
         if not cells.get("text") and not doc:

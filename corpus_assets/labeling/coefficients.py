@@ -5,6 +5,7 @@ large-sample formula. A coefficient is NaN where chance alone would agree fully,
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -28,7 +29,7 @@ class Estimates:
 def coded(column: pl.Series) -> tuple[Codes, pl.Series]:
     """Each value's place among the distinct ones, and those in order."""
     names = column.unique().sort()
-    return column.replace_strict(names, np.arange(len(names)), return_dtype=pl.Int64).to_numpy(), names
+    return column.replace_strict(names, np.arange(len(names))).cast(pl.Int64).to_numpy(), names
 
 
 def tally(rows: Codes, columns: Codes, shape: tuple[int, int]) -> csr_array:
@@ -91,5 +92,5 @@ def against_the_rest(counts: csr_array) -> Estimates:
     return Estimates(1 - (1 - kappa) * (whole - 1) / whole, error, 1 - apart / (2 * share), items)
 
 
-def _corrected(raw: Numbers, chance: Numbers) -> Numbers:
+def _corrected(raw: Numbers, chance: NDArray[Any]) -> Numbers:
     return np.where(chance < 1 - 1e-10, (raw - chance) / (1 - chance), np.nan)

@@ -53,7 +53,7 @@ _HEALTH = r"""
 
 def count_faults(db: duckdb.DuckDBPyConnection, short: int = SHORT, long: int = LONG) -> pa.Table:
     """It needs the views that a stage's database and the catalog both have."""
-    return db.execute(_HEALTH, {"fragment": FRAGMENT, "short": short, "long": long}).to_arrow_table()
+    return db.sql(_HEALTH, params={"fragment": FRAGMENT, "short": short, "long": long}).to_arrow_table()
 
 
 def health(*, corpus: Corpus, settings: NoSettings) -> Output:

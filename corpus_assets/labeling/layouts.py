@@ -36,7 +36,7 @@ _BLANK = ("nan", "null", "#n/a")
 _BLANK_IN_GRID = ("na", "n/a", "-", "—", "–")
 
 
-def read_file(file: RecipeFile, task: str, given: LabelSet) -> tuple[pl.DataFrame, list[str]]:
+def read_file(file: RecipeFile, given: LabelSet) -> tuple[pl.DataFrame, list[str]]:
     """`line` and every part of `USUAL`, as strings; and notes on what was left out."""
     named = {part: name for part, name in given.columns if name}
     records = records_of(file, [*named.values(), *given.annotators[:2], *_HEADER])
@@ -61,9 +61,9 @@ def read_file(file: RecipeFile, task: str, given: LabelSet) -> tuple[pl.DataFram
     parts = {part: pl.col(found[part]) if part in found else pl.lit(None, pl.String) for part in USUAL}
     if "annotator" in found and not voters:
         if "label" not in found:
-            if not (name := column_named(cells, [task]) or (len(spare) == 1 and spare[0])):
+            if len(spare) != 1:
                 raise _missing(file, cells, "label")
-            parts["label"] = pl.col(name)
+            parts["label"] = pl.col(spare[0])
         return _blanked(cells.select(line=pl.col(LINE), **parts), _BLANK, given, file, [])
     voters = voters or _sharing_labels(cells, spare)
     if len(voters) < 2 and not given.annotators:

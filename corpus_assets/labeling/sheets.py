@@ -46,7 +46,7 @@ def disputed_sheet(task: Task, day: dt.date | None, batch: str | None) -> pl.Dat
 
 
 def with_texts(rows: pl.DataFrame, task: Task, catalog: duckdb.DuckDBPyConnection | None) -> pl.DataFrame:
-    """Each item's document if the latest build has it, since that is masked by its domain's rules; else its own text."""
+    """Each item's document, which its domain's rules have masked, if the latest build has it; else its own text."""
     wanted = task.table("votes").join(rows, on="item", how="semi").group_by("item").agg(pl.max("text_md5"))
     texts = task.read.texts.join(wanted, on="item", how="semi")
     if texts.height:

@@ -30,7 +30,7 @@ class Votes:
 
 
 def read_votes(task: str, given: LabelSet) -> Votes:
-    files = {file.path: read_file(file, task, given) for file in given.path}
+    files = {file.path: read_file(file, given) for file in given.path}
     notes = [note for _, found in files.values() for note in found]
     # Files are batches, unless each is one annotator's share of the same work.
     shares = all(rows["annotator"].n_unique() <= 1 for rows, _ in files.values())

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from corpus_assets.recipe.base import KeyProblem, RecipeFile, Section, Share
+from corpus_assets.recipe.labels import LabelSet
 from corpus_assets.recipe.rules import Profile
 
 
@@ -103,6 +104,8 @@ class Classifier(Section):
 
     labels: RecipeFile | None = None
     """A CSV or JSONL file to learn from, with `label`, and `text` or the document's id in `doc` or `item`."""
+    label_set: Annotated[LabelSet, BeforeValidator(lambda v: v, json_schema_input_type=str)] | None = None
+    """The name of a label set to learn from. Only its labels that passed the gate are used."""
     good: Annotated[tuple[str, ...], BeforeValidator(_several, json_schema_input_type=list[str] | str)] = ()
     """Sources to learn from, whose text should score near 1."""
     bad: Annotated[tuple[str, ...], BeforeValidator(_several, json_schema_input_type=list[str] | str)] = ()
@@ -114,8 +117,9 @@ class Classifier(Section):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Classifier:
-        if sum(map(bool, (self.labels, self.good or self.bad, self.model))) != 1 or bool(self.good) != bool(self.bad):
-            raise ValueError("give one of: `labels`; `good` and `bad`; `model`")
+        kinds = (self.labels, self.label_set, self.good or self.bad, self.model)
+        if sum(map(bool, kinds)) != 1 or bool(self.good) != bool(self.bad):
+            raise ValueError("give one of: `labels`; `label_set`; `good` and `bad`; `model`")
         if set(self.good) & set(self.bad):
             raise KeyProblem("a source cannot be both good and bad", "bad")
         return self
