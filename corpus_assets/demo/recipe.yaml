@@ -22,6 +22,6 @@ domains:
 mixture:
   weights: {chinese: 0.4, english: 0.3, code: 0.2, maths: 0.1}
   tokens: 3200
-  max_epochs: 8
+  max_epochs: 10
   sequence_length: 64
   validation: 0.05

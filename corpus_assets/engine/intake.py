@@ -41,7 +41,7 @@ def look_up_intake(store: Store, prints: Fingerprints, partition: Partition) -> 
         for name, fingerprint in _fingerprints(prints, partition, parcel).items():
             if name not in parcel.outputs and (output := store.result(fingerprint)):
                 parcel.outputs[name] = output
-    partition.shards = [
+    partition.shards = partition.shards or [
         ShardState(facts["domain"], {"extracted": Output({"table": output.files[str(place)]}, facts)})
         for output in partition.outputs("extracted") or []
         for place, facts in enumerate(output.stats["shards"])
@@ -72,7 +72,7 @@ def run_intake(
     tasks = small + large
     failed = {f"{task.source}|{task.date}": cause for task, cause in zip(tasks, results, strict=True) if cause}
     for partition in partitions:
-        if not partition.shards:
+        if not (partition.shards and partition.outputs("raw")):
             look_up_intake(project.store, prints, partition)
     return failed
 

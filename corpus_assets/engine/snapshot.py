@@ -14,7 +14,7 @@ from corpus_assets.engine.causes import Cause, Comparison, stage_records
 from corpus_assets.engine.graph import STAGES
 from corpus_assets.engine.survey import Survey
 from corpus_assets.recipe.keys import changes
-from corpus_assets.store.objects import digest, link_atomically
+from corpus_assets.store.objects import canonical, digest, link_atomically
 from corpus_assets.store.snapshots import Finding, Snapshot, Snapshots
 from corpus_assets.store.state import State
 
@@ -60,9 +60,7 @@ def record_snapshot(survey: Survey, message: str) -> None:
     comparison = since_latest(survey)
     causes = all_causes(comparison) if comparison else []
     now = dt.datetime.now().astimezone()
-    partitions = {
-        key: survey.store.put(msgspec.json.encode(part, order="sorted")) for key, part in state.partitions.items()
-    }
+    partitions = _store_partitions(survey)
     content = digest([parent and parent.id, state.recipe, partitions, state.whole])
     told = "; ".join(cause.text for cause in causes[:3]) + (f"; and {len(causes) - 3} more" if causes[3:] else "")
     snapshot = Snapshot(
@@ -87,6 +85,8 @@ def publish(survey: Survey) -> None:
     from corpus_assets.engine.catalog import publish_catalog
 
     snapshot = survey.snapshots.find()
+    if not all(survey.store.path(name).exists() for name in snapshot.partitions.values()):  # lost, and repaired
+        _store_partitions(survey)
     links = survey.project.root / "releases"
     for name, release in snapshot.releases.items():
         link_atomically(links / name, survey.store.release_folder(release.stats["folder"]))
@@ -105,6 +105,10 @@ def drop_old_releases(snapshots: Snapshots) -> None:
     for folder in (snapshots.store.root / "releases").iterdir():
         if folder.name not in folders:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _store_partitions(survey: Survey) -> dict[str, str]:
+    return {key: survey.store.put(canonical(partition)) for key, partition in survey.state.partitions.items()}
 
 
 def _kind(causes: list[Cause]) -> str:

@@ -95,7 +95,9 @@ class Survey:
     def is_recorded(self) -> bool:
         """Whether the latest snapshot is of exactly this state."""
         latest = self.snapshots.latest()
-        return latest is not None and digest(self.snapshots.state(latest, forgiving=True)) == digest(self.state)
+        records = {key: digest(partition) for key, partition in self.state.partitions.items()}
+        mine = [self.state.recipe, records, self.state.whole]
+        return latest is not None and digest([latest.recipe, latest.partitions, latest.whole]) == digest(mine)
 
     def outgrown_pins(self) -> list[str]:
         """Pins that were fitted when there was under a tenth of today's text."""

@@ -24,9 +24,12 @@ from corpus_assets.errors import CorpusError
 FORMAT = 1
 
 
+def canonical(value: Any) -> bytes:
+    return msgspec.json.encode(value, order="sorted")
+
+
 def digest(value: Any) -> str:
-    """The SHA-256 of a value's canonical JSON."""
-    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
+    return hashlib.sha256(canonical(value)).hexdigest()
 
 
 def file_digest(path: Path, algorithm: str = "sha256") -> str:

@@ -113,3 +113,4 @@ def test_every_kind_of_damaged_file_is_found_and_made_again(shop):
         shop.json("verify", "--repair")
         shop.build()
         assert shop.json("verify")["damaged"] == [] and shop.train == train
+    assert len(shop.json("log")) == 1
