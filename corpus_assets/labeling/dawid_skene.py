@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from corpus_assets.labeling.coefficients import Codes, Numbers, tally
 
 _ROUNDS, _SETTLED = 100, 1e-5
-# How many votes each of the two pulls is worth.
-_TABLE_PRIOR, _ACCURACY_PRIOR = 3.0, 3.0
+# How many votes each pull is worth. That on a table is worth one more for each label, as there is more to learn.
+_PULL = 5.0
 
 
 def posterior(item: Codes, annotator: Codes, label: Codes, counts: csr_array) -> Numbers:
@@ -34,12 +34,10 @@ def posterior(item: Codes, annotator: Codes, label: Codes, counts: csr_array) ->
         seen = compared.T @ belief
         due = by_annotator @ seen
         crowd = by_label @ seen + 1 / size
-        accuracy = (by_annotator @ seen[right] + _ACCURACY_PRIOR * np.trace(crowd) / crowd.sum()) / (
-            due.sum(axis=1) + _ACCURACY_PRIOR
-        )
+        accuracy = (by_annotator @ seen[right] + _PULL * np.trace(crowd) / crowd.sum()) / (due.sum(axis=1) + _PULL)
         np.fill_diagonal(crowd, 0)
         usual = np.where(right, accuracy[who, None], (1 - accuracy[who, None]) * (crowd / crowd.sum(axis=0))[said])
-        evidence = np.log((seen + _TABLE_PRIOR * usual) / (due[who] + _TABLE_PRIOR))
+        evidence = np.log((seen + (_PULL + size) * usual) / (due[who] + (_PULL + size)))
         prior = np.log(belief.sum(axis=0) + 1)
         before, belief = belief, _normalised(compared @ evidence + prior)
         if np.abs(belief - before).sum() < _SETTLED * len(belief):
