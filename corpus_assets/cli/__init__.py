@@ -34,6 +34,7 @@ COMMANDS = {
     "tag": ("history", "Name a snapshot, and keep its release packed"),
     "export": ("exporting", "Write a release in another trainer's format"),
     "sample": ("exporting", "Print a training sample as text"),
+    "labels": ("labels", "Agreement, audits and guidelines of label sets, and a domain's health"),
     "takedown": ("takedown", "Find taken-down documents in old snapshots, and purge them"),
     "restore": ("upkeep", "Rebuild an old release, byte for byte"),
     "verify": ("upkeep", "Check hashes"),

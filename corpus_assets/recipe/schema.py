@@ -12,6 +12,7 @@ from corpus_assets.recipe.base import KeyProblem, Name, RecipeFile
 from corpus_assets.recipe.compliance import Obligations
 from corpus_assets.recipe.dedup import Comparisons
 from corpus_assets.recipe.domains import Domain
+from corpus_assets.recipe.labels import with_label_sets
 from corpus_assets.recipe.mixtures import Mixture
 from corpus_assets.recipe.sources import Source
 
@@ -53,6 +54,7 @@ class Recipe(Comparisons, Obligations):
     @model_validator(mode="before")
     @classmethod
     def _usual_files(cls, value: Any, info: ValidationInfo) -> Any:
+        value = with_label_sets(value)
         if isinstance(value, dict) and info.context and (info.context["root"] / "decisions.csv").is_file():
             return {"decisions": "decisions.csv"} | value
         return value
