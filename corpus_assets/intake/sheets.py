@@ -127,7 +127,9 @@ def _under_header(file: File, rows: Iterable[Row], delimiter: str) -> Iterator[t
     # The header is the first row that is as full as most are, or an earlier one with a known name and their width.
     usual = Counter(map(_filled, cells)).most_common(1)[0][0]
     full = next(place for place, row in enumerate(cells) if _filled(row) >= usual)
-    top = max(range(len(cells)), key=lambda place: _named(cells[place], known) if place <= full + 5 else 0)
+    given = {folded(name) for _, name in file.reading.fields if name}
+    ranks = [(_named(row, given), _named(row, known)) for row in cells[: full + 6]]
+    top = ranks.index(max(ranks))
     if not _named(cells[top], known) or (top > full and _named(cells[top], known) < 2 and _filled(cells[top]) > 2):
         top = full
     header = cells[top]
