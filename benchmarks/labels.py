@@ -1,6 +1,7 @@
 """Label sets and health: a million votes, the accuracy of Dawid–Skene, and health's share of a build."""
 
 import argparse
+import gc
 import json
 import tempfile
 import time
@@ -103,6 +104,7 @@ def main() -> None:
     parser.add_argument("--only", choices=("accuracy", "speed", "health"))
     parser.add_argument("--large", action="store_true", help="Measure health on the whole corpus.")
     given = parser.parse_args()
+    gc.set_threshold(200_000, 20, 100)  # as the command does
     parts = {"accuracy": accuracy, "speed": speed, "health": lambda data, root: health(data, root, given.large)}
     for name, part in parts.items():
         if given.only in (None, name):

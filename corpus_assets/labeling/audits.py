@@ -59,9 +59,11 @@ def read_audits(files: Sequence[RecipeFile], votes: pl.DataFrame, labels: Sequen
         columns = {part: pl.col(name) if name else pl.lit(None, pl.String) for part, name in names.items()}
         parts.append(cells.with_columns(**columns, file=pl.lit(file.path), line=LINE).select(parts[0].columns))
     rows = pl.concat(parts).filter(pl.any_horizontal(pl.col("verdict", "correct_label", "status").is_not_null()))
+    if rows.is_empty():
+        return rows.with_columns(remedy=pl.col("verdict"))
     for column, known in (("verdict", VERDICTS), ("status", STATUSES)):
         rows = among(rows.with_columns(pl.col(column).str.to_lowercase().replace(_ALSO[column])), column, known)
-    # A label that only a mistaken vote had is gone from the votes once that is mended.
+    # Any `vote` goes: a label that only a mistaken vote had is gone from the votes once that is mended.
     rows = rows.with_columns(respelled(rows["vote"], labels)[0])
     rows = among(rows, "correct_label", labels, "A new label belongs in `choices`.")
     rows = rows.with_columns(respelled(rows[name], votes[name].unique())[0] for name in ("annotator", "batch"))

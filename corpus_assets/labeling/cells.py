@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 
 from corpus_assets.errors import CorpusError, nearest
 from corpus_assets.intake.fields import folded
@@ -15,7 +16,7 @@ from corpus_assets.recipe.reading import Fields, Reading
 
 LINE = "\0line"
 """The column of line numbers, under a name that no file has."""
-_SPACE = " \t\r\n\xa0\u3000\u200b\ufeff"
+_SPACE = " \0\t\r\n\xa0\u3000\u200b\ufeff"
 _CHUNK = 4096
 
 
@@ -30,8 +31,7 @@ def cells_of(records: Iterable[tuple[int, Record]]) -> pl.DataFrame:
     parts, rest = [pl.DataFrame(schema={LINE: pl.Int64})], iter(records)
     while chunk := list(islice(rest, _CHUNK)):
         lines, rows = zip(*chunk, strict=True)
-        columns = {name: _strings([row.get(name) for row in rows]) for name in dict.fromkeys(chain.from_iterable(rows))}
-        parts.append(pl.DataFrame({LINE: pl.Series(lines, dtype=pl.Int64), **columns}))
+        parts.append(pl.DataFrame(_strings(rows)).with_columns(pl.Series(LINE, lines, pl.Int64)))
     trimmed = pl.col(pl.String).str.strip_chars(_SPACE)
     return pl.concat(parts, how="diagonal", rechunk=True).with_columns(pl.when(trimmed != "").then(trimmed))
 
@@ -69,9 +69,13 @@ def among(rows: pl.DataFrame, column: str, known: Sequence[str], fix: str = "") 
     return rows
 
 
-def _strings(values: list[Any]) -> pl.Series:
-    plain = set(map(type, values)) <= {str, type(None)}
-    return pl.Series(values if plain else [_string(value) for value in values], dtype=pl.String)
+def _strings(rows: Sequence[Record]) -> pa.Table:
+    schema = pa.schema(dict.fromkeys(chain.from_iterable(rows), pa.string()))
+    try:
+        columns = pa.array(rows, pa.struct(schema))
+    except pa.ArrowTypeError:  # JSON and Parquet have other types too
+        columns = pa.array([{name: _string(value) for name, value in row.items()} for row in rows], pa.struct(schema))
+    return pa.Table.from_arrays(columns.flatten(), schema=schema)
 
 
 def _string(value: Any) -> str | None:

@@ -14,24 +14,26 @@ from corpus_assets.store.tables import put_table
 FRAGMENT, SHORT, LONG = 10, 32, 8192
 
 # Blanks, bare titles and conflicts are counted among all that was read, since cleaning and dedup hide them.
+# All four views have every document, in one order.
 _HEALTH = r"""
     WITH documents AS (
-        SELECT s.domain, kept, tokens, characters, words, label, timestamp, age_days,
-               CASE WHEN drop_reason = 'exact_duplicate' THEN dup_of ELSE doc_id END AS original,
-               words = 0 AND trim(excerpt, ' ' || chr(9) || chr(10)) = '' AS empty,
-               title NOT NULL AND (words = 0 OR trim(excerpt, '# ' || chr(10)) = title)
-                   OR characters < 160 AND regexp_full_match(excerpt, '\s*(#+ [^\n]+\s*)+') AND s.language <> 'code'
-                   AS title_only
-        FROM selection s JOIN extracted USING (doc_id) JOIN signals USING (doc_id) JOIN excerpts USING (doc_id)
+        SELECT s.domain, kept, tokens, characters, lower(replace(label, ' ', '')) AS label, timestamp, age_days,
+               CASE WHEN label IS NULL THEN NULL WHEN drop_reason = 'exact_duplicate' THEN dup_of ELSE s.doc_id END
+                   AS original,
+               CASE WHEN words = 0 THEN regexp_full_match(excerpt, '[\s\pZ]*') END AS empty,
+               CASE WHEN characters < 160 THEN
+                   title NOT NULL AND (words = 0 OR regexp_replace(excerpt, '^[#\s]+|\s+$', '', 'g') = title)
+                   OR regexp_full_match(excerpt, '\s*(#+ [^\n]+\s*)+') AND s.language <> 'code'
+               END AS title_only
+        FROM selection s POSITIONAL JOIN extracted POSITIONAL JOIN signals POSITIONAL JOIN excerpts
     ), conflicts AS (
         SELECT domain, count(*) AS conflicts FROM (
             SELECT min(domain) AS domain FROM documents WHERE label NOT NULL
-            GROUP BY original HAVING count(DISTINCT lower(replace(label, ' ', ''))) > 1
+            GROUP BY original HAVING min(label) <> max(label)
         ) GROUP BY domain
     ), labelled AS (
-        SELECT domain, count(DISTINCT name) AS labels, abs(round(entropy(name), 4)) AS label_entropy
-        FROM (SELECT domain, lower(replace(label, ' ', '')) AS name FROM documents WHERE kept AND label NOT NULL)
-        GROUP BY domain
+        SELECT domain, count(DISTINCT label) AS labels, abs(round(entropy(label), 4)) AS label_entropy
+        FROM documents WHERE kept AND label NOT NULL GROUP BY domain
     ), counted AS (
         SELECT domain, count(*) AS documents, count(*) FILTER (kept) AS kept, count(*) FILTER (empty) AS empty,
                count(*) FILTER (title_only) AS titles_only,

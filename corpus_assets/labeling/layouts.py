@@ -65,10 +65,10 @@ def read_file(file: RecipeFile, given: LabelSet) -> tuple[pl.DataFrame, list[str
                 raise _missing(file, cells, "label")
             parts["label"] = pl.col(spare[0])
         return _blanked(cells.select(line=pl.col(LINE), **parts), _BLANK, given, file, [])
-    voters = voters or _sharing_labels(cells, spare)
+    voters = voters or _sharing_labels(cells, spare, file)
     if len(voters) < 2 and not given.annotators:
         raise _missing(file, cells, "annotator", " With a column for each annotator, list those as `annotators`.")
-    left = [name for name in spare if name not in voters and not given.annotators]
+    left = [name for name in (*spare, found.get("label")) if name and name not in voters and not given.annotators]
     notes = [f"{file.path}: these columns were not taken for annotators: {shown_names(left)}."] if left else []
     grid = [
         cells.select(line=pl.col(LINE), **parts | {"annotator": pl.lit(name), "label": pl.col(name)}) for name in voters
@@ -90,7 +90,7 @@ def _blanked(
     return votes, notes
 
 
-def _sharing_labels(cells: pl.DataFrame, names: list[str]) -> list[str]:
+def _sharing_labels(cells: pl.DataFrame, names: list[str], file: RecipeFile) -> list[str]:
     """The columns of which most cells hold a value that another column has too."""
     if not names:
         return []
@@ -98,7 +98,19 @@ def _sharing_labels(cells: pl.DataFrame, names: list[str]) -> list[str]:
     shared = pl.col("column").n_unique().over(fold(pl.col("value"))) > 1
     shares = counts.with_columns(shared=shared * pl.col("len")).group_by("column").agg(pl.sum("shared", "len"))
     alike = set(shares.filter(2 * pl.col("shared") >= pl.col("len"))["column"])
-    return [name for name in names if name in alike]
+    voters = [name for name in names if name in alike]
+    # Votes beside confidences, or votes on two questions, are two such families of columns.
+    values = counts.filter(pl.col("column").is_in(voters)).select("column", fold(pl.col("value")))
+    family, grown = set[str](), set(voters[:1])
+    while grown != family:
+        family = grown
+        grown = set(values.filter(pl.col("column").is_in(list(family)).any().over("value"))["column"])
+    if family != alike:
+        raise CorpusError(
+            f"{file.path} has several kinds of column among {shown_names(voters)}. "
+            "List those with the votes as the label set's `annotators`."
+        )
+    return voters
 
 
 def _required(cells: pl.DataFrame, name: str, file: RecipeFile) -> str:

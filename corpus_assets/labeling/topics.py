@@ -16,6 +16,11 @@ from corpus_assets.store.tables import put_table, read_table
 
 RARE = 0.01
 _DOCUMENTS, _SHARDS, _TERMS, _LEAST_USES = 1500, 64, 8, 3
+# Too common to tell topics apart, though they are no sign of running text.
+_VAGUE = (
+    "about after all also any before both each get here how just like made make many more most much new now one only "
+    "other our out over same some such than then two under use used very way well what when where which while who your"
+)
 _SCHEMA = pa.schema(
     {"domain": pa.string(), "topic": pa.int32(), "share": pa.float64(), "sampled": pa.int64(), "rare": pa.bool_()}
     | {"terms": pa.list_(pa.string()), "doc_id": pa.string()}
@@ -71,7 +76,7 @@ def find_topics(sample: pl.DataFrame) -> list[dict[str, Any]]:
 
 def _terms(sample: pl.DataFrame) -> pl.DataFrame:
     """The words of each row, and its pairs of Han characters, less function words and placeholders."""
-    common = [word for words in built_in("function_words").values() for word in words]
+    common = [word for words in built_in("function_words").values() for word in words] + _VAGUE.split()
     han = "".join(word for word in common if len(word) == 1 and not word.isascii())
     text = pl.col("excerpt").str.replace_all(rf"\[[A-Z_]+\]|https?://\S+|[{han}]", " ").str.to_lowercase()
     runs = sample.with_row_index("row").select("row", term=text.str.extract_all(r"\p{Han}{2,}|[\p{L}--\p{Han}]{3,24}"))

@@ -47,6 +47,9 @@ def read_votes(task: str, given: LabelSet) -> Votes:
         if changed:
             pairs = listed(f"`{old[:40]}` as `{new[:40]}`" for old, new in changed.items())
             notes.append(f"Spellings of one {column} were merged: {pairs}.")
+    if changed := _retyped(votes["item"]):
+        votes = votes.with_columns(pl.col("item").replace(changed))
+        notes.append(f"Spellings of one item were merged: {listed(f'`{old}`' for old in changed)}.")
     if given.choices:
         votes = among(votes, "label", given.choices, "Mend it, or add it to `choices`.")
     if (count := votes["label"].n_unique()) > MOST_LABELS:
@@ -68,6 +71,13 @@ def _placed(rows: pl.DataFrame, path: str, shares: bool, notes: list[str]) -> pl
     if unplaced.height and rows["batch"].count():
         notes.append(f"Votes with no batch were put in `{name}`: {_where(unplaced)}.")
     return rows.with_columns(pl.col("batch").fill_null(name))
+
+
+def _retyped(items: pl.Series) -> dict[str, str]:
+    """Ids are exact, but `12.0` or `１２` beside `12` is one number that a tool or a keyboard wrote in two ways."""
+    odd = items.filter(items.str.contains(r"^[0-9]+\.0+$|^[０-９]+$")).unique().sort().to_frame("item")
+    pairs = odd.with_columns(plain=fold(pl.col("item")))
+    return dict(pairs.filter(pl.col("plain").is_in(items.implode())).rows()) if len(odd) else {}
 
 
 def _hashed(votes: pl.DataFrame) -> pl.DataFrame:
@@ -120,5 +130,6 @@ def _latest(votes: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 
 def _where(rows: pl.DataFrame) -> str:
-    places = ", ".join(f"{file}:{line}" for file, line in rows.select("file", "line").head(3).rows())
+    rows = rows.select("file", "line").unique(maintain_order=True)
+    places = ", ".join(f"{file}:{line}" for file, line in rows.head(3).rows())
     return places + (f" and {len(rows) - 3:,} more" if len(rows) > 3 else "")

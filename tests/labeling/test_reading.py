@@ -41,6 +41,7 @@ def read(task):
 
 FORMS = {
     "long.csv": as_csv(VOTES),
+    "retyped.csv": as_csv(VOTES).replace("1,bo", "1.0,bo").replace("2,ann", "２,ann"),
     "chinese.csv": as_csv(VOTES, "编号,标注员,标签").replace(",", ";").encode("gb18030"),
     "long.jsonl": [{"id": n, "item": int(i), "worker": a, "label": label} for n, (i, a, label) in enumerate(VOTES)],
     "long.xlsx": xlsx([["March"], [], ["Item", "Annotator", "Label"], *([int(i), *rest] for i, *rest in VOTES)]),
@@ -110,9 +111,10 @@ def test_files_are_batches_unless_each_is_one_annotators(shop):
         ("v.csv", "item,annotator,label\n1,a,goof\n", {"choices": "good, bad"}, "v.csv:2: unknown label.*`good`"),
         ("v.csv", as_csv((n, "a", f"note {n}") for n in range(2001)), {}, "over the limit of 2,000"),
         ("v.csv", as_csv(VOTES), {"followed": {"vv": 1}}, "`vv`, which has no votes"),
+        ("v.csv", "item,a,b,a_sure,b_sure\n1,x,x,5,5\n2,y,x,3,5\n", {}, "several kinds of column.*`annotators`"),
         ("v.json", label_studio("tone", "topic"), {}, "controls tone, topic.*columns.label"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_cannot_be_told_is_refused_with_the_fix(shop, name, content, settings, cause):
     with pytest.raises(CorpusError, match=cause):
