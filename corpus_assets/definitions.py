@@ -4,6 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from corpus_assets.assets import training
 from corpus_assets.assets.jobs import BUILD
 from corpus_assets.assets.pipeline import pipeline
 from corpus_assets.errors import CorpusError
@@ -13,6 +14,7 @@ from corpus_assets.resources.database import duckdb_resource
 from corpus_assets.resources.instance import project_folder
 from corpus_assets.resources.project import ProjectResource
 from corpus_assets.sensors.changes import sensors
+from corpus_assets.sensors.training import training_logs
 
 
 def _sensors_on(folder: Path) -> bool:
@@ -24,9 +26,9 @@ def _sensors_on(folder: Path) -> bool:
 
 def definitions(folder: Path, compute: ComputeResource | None = None) -> dg.Definitions:
     return dg.Definitions(
-        assets=[pipeline],
-        jobs=[BUILD],
-        sensors=sensors(running=_sensors_on(folder)),
+        assets=[pipeline, *training.ASSETS],
+        jobs=[BUILD, *training.JOBS],
+        sensors=[*sensors(running=_sensors_on(folder)), training_logs],
         resources={
             "project": ProjectResource(folder=str(folder)),
             "compute": compute or ComputeResource(),

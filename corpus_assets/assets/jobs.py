@@ -5,9 +5,10 @@ from typing import Any
 
 import dagster as dg
 
+from corpus_assets.assets.pipeline import pipeline
 from corpus_assets.engine.graph import PARTITIONED, STAGES, upstream
 
-BUILD = dg.define_asset_job("build", description="Materialises whatever is stale, in one run.")
+BUILD = dg.define_asset_job("build", [pipeline], description="Materialises whatever is stale, in one run.")
 
 
 def run_config(partitions: Collection[str] | None, message: str = "") -> dict[str, Any]:

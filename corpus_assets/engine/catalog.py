@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import uuid
 
 import duckdb
@@ -31,6 +32,14 @@ _SIDE_TABLES = {
     "rejects": "'' AS source, '' AS source_file, 0::BIGINT AS line, '' AS reason",
     "skipped": "'' AS source, '' AS source_file, '' AS reason",
 }
+# One file for each training run. Runs belong to no snapshot, so every snapshot's catalog shows them all.
+RUN_VIEWS = {
+    "runs": "'' AS run, '' AS snapshot, '' AS proposal",
+    "losses": "'' AS run, '' AS domain, 0::BIGINT AS step, 0::DOUBLE AS loss",
+    "loss_trends": "'' AS run, '' AS domain, '' AS trend",
+    "loss_events": "'' AS run, '' AS domain, '' AS kind",
+    "run_scores": "'' AS run, '' AS skill, 0::DOUBLE AS score",
+}
 
 
 def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: str = "main") -> None:
@@ -51,6 +60,10 @@ def attach(db: duckdb.DuckDBPyConnection, store: Store, state: State, schema: st
     for name, columns in _SIDE_TABLES.items():
         found = [output.files[name] for output in parcels if name in output.files]
         views[name] = f"FROM {scan(store, found)}" if found else f"SELECT {columns} LIMIT 0"
+    for name, columns in RUN_VIEWS.items():
+        folder = store.root / "runs" / name
+        files = f"read_parquet({literal(glob.escape(str(folder)) + '/*.parquet')}, hive_partitioning = false)"
+        views[name] = f"FROM {files}" if any(folder.glob("*.parquet")) else f"SELECT {columns} LIMIT 0"
     edits = [name for name in reversed(EDITS) if name in views]
     views["released"] = _RELEASED.format(
         schema=schema,

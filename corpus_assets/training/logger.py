@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
 from collections import defaultdict
@@ -22,6 +23,7 @@ class LossLogger:
             file.seek(max(file.tell() - 1, 0))
             if file.read() not in (b"", b"\n"):  # a process died in the middle of a line
                 file.write(b"\n")
+        atexit.register(self.flush)
 
     def log(self, step: int, losses: Any, domain_ids: Any) -> None:
         """Takes one loss and one domain id for each sample, as tensors, arrays or lists. It never waits for a GPU."""

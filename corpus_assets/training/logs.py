@@ -59,7 +59,7 @@ def read_log(path: Path, domains: Collection[str] = ()) -> Log:
     losses = _losses(readings, domains)
     if losses.is_empty():
         raise CorpusError(
-            f"{path} holds no loss with a step. A line should read like `step 5000 | loss overall: 1.982 | web: 2.101`, "
+            f"{path} holds no loss with a step. A line should read like `step 500 | loss overall: 1.98 | web: 2.10`, "
             "and JSONL or CSV should have `step` and a field for each domain."
         )
     # A restart from a checkpoint abandons every step after it, also those that it has not reached again.

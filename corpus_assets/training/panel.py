@@ -22,8 +22,15 @@ _TRENDS = {"domain": str, "trend": str, "change": float, "first": float, "last":
 _EVENTS = {"domain": str, "kind": str, "after_step": int, "last_step": int, "size": float}
 _EVENTS_TRACED = {**_EVENTS, "first_sample": int, "last_sample": int, "documents": pl.List(pl.String)}
 _RUNS = {
-    **{"added": str, "snapshot": str, "mixture": str, "commit": str, "evals": str, "steps": int},
-    **{"restarted": bool, "trend": str, "proposal": str},
+    "added": str,
+    "snapshot": str,
+    "mixture": str,
+    "commit": str,
+    "evals": str,
+    "steps": int,
+    "restarted": bool,
+    "trend": str,
+    "proposal": str,
 }
 
 
@@ -38,7 +45,7 @@ def save_panel(store: Store, run: Run, snapshot: Snapshot, losses: pl.DataFrame)
     for place, event in enumerate(events):
         event |= _traced(store, run, snapshot, event, with_documents=place < _TRACED_EVENTS)
     overall = next((row["trend"] for row in trends if row["domain"] == OVERALL), None)
-    trends = [row for row in trends if row["domain"] != OVERALL] or trends
+    trends = [row for row in trends if row["domain"].removeprefix("validation/") != OVERALL] or trends
     facts = {name: getattr(run, name) for name in ("added", "snapshot", "mixture", "commit", "restarted")}
     facts["evals"] = ", ".join(f"{name} {version}" for name, version in run.evals.items())
     facts |= {"steps": losses["step"].max(), "trend": overall, "proposal": propose(run, snapshot, trends, events)}

@@ -12,8 +12,6 @@ import msgspec
 from corpus_assets.errors import CorpusError, nearest
 from corpus_assets.store.objects import FORMAT, Store, digest, replacing, write_atomically
 
-VIEWS = ("runs", "losses", "loss_trends", "loss_events", "run_scores")
-
 
 class Score(msgspec.Struct, frozen=True):
     value: float
@@ -79,9 +77,10 @@ def save_run(store: Store, run: Run) -> None:
 
 
 def delete_run(store: Store, name: str) -> None:
-    for view in VIEWS:
-        _path(store, view, name).unlink(missing_ok=True)
-    _path(store, "records", name, "json").unlink()
+    record = _path(store, "records", name, "json")
+    record.unlink()
+    for table in record.parent.parent.glob(f"*/{record.stem}.parquet"):
+        table.unlink()
 
 
 def save_table(store: Store, view: str, run: str, rows: Any, columns: Mapping[str, Any] | None = None) -> None:

@@ -44,7 +44,7 @@ def add_run(
                 f"There is already a run `{name}`, from another log or snapshot. Give this one a `--name`, "
                 "or `--replace` that one."
             )
-        mixture = found.mixture(mixture or (run and run.mixture))
+        mixture = found.mixture(mixture or (run.mixture if run else None))
         run = run or Run(
             name=name,
             added=dt.datetime.now(dt.UTC).isoformat(timespec="microseconds"),

@@ -11,8 +11,16 @@ from corpus_assets.training.records import Run
 
 MOST_FALL = 0.05
 COLUMNS = {
-    **{"skill": str, "score": float, "eval_version": str, "prompts": str, "scorer": str},
-    **{"compared_with": str, "before": float, "change": float, "fell": bool, "note": str},
+    "skill": str,
+    "score": float,
+    "eval_version": str,
+    "prompts": str,
+    "scorer": str,
+    "compared_with": str,
+    "before": float,
+    "change": float,
+    "fell": bool,
+    "note": str,
 }
 
 

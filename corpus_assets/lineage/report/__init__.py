@@ -6,6 +6,7 @@ from corpus_assets.engine.catalog import attach
 from corpus_assets.lineage.diff import diff
 from corpus_assets.lineage.report.histograms import histograms
 from corpus_assets.lineage.report.labels import labels_section
+from corpus_assets.lineage.report.losses import training_section
 from corpus_assets.lineage.report.sections import clusters, drops, funnel
 from corpus_assets.markdown import shown
 from corpus_assets.store.objects import Store
@@ -32,4 +33,5 @@ def render_report(store: Store, snapshot: Snapshot) -> str:
             histograms=histograms(db, state),
             clusters=clusters(db),
             labels=labels_section(db, state),
+            training=training_section(db),
         )

@@ -41,7 +41,8 @@ def curves_svg(trends: Rows, events: Rows) -> str:
     width, height = _ACROSS * _WIDTH, -(-len(trends) // _ACROSS) * _HEIGHT
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" style="height:auto" '
-        f'role="img" aria-label="loss by domain" font-family="sans-serif" font-size="13" fill="#7b8598">{"".join(charts)}</svg>'
+        f'role="img" aria-label="loss by domain" font-family="sans-serif" font-size="13" fill="#7b8598">'
+        f"{''.join(charts)}</svg>"
     )
 
 

@@ -19,7 +19,7 @@ class Options(BaseModel):
     mixtures: int = Field(default=24, ge=10, description="Mixtures that the regression samples.")
     rounds: int = Field(default=5, ge=1, description="The most rounds of the search.")
     seeds: int = Field(default=3, ge=2, description="Seeds of the final comparison.")
-    tokens: str = Field(default="500k", description="Tokens that a trial trains on.")
+    tokens: str = Field(default="2M", description="Tokens that a trial trains on.")
     scored: str = Field(default="32k", description="The most tokens of a validation set that a trial is scored on.")
     length: int = Field(default=128, ge=8, le=1 << 16, description="Tokens that a trial's model sees at once.")
     size: Size = Field(default="tiny", description="The model.")

@@ -127,4 +127,6 @@ def _drawn(
     rows = db.sql(_DRAWN.format(units=units), params={"wanted": wanted, **of}).to_arrow_table()
     held = rows["position"][-1].as_py() + rows["tokens"][-1].as_py() + 1
     samples = max(min(held, wanted) // layout.length, 1)
-    return gather(store, layout, rows, 0, samples * layout.length).reshape(samples, layout.length)
+    stream = np.empty(samples * layout.length, layout.dtype)
+    gather(store, layout, rows, 0, stream)
+    return stream.reshape(samples, layout.length)

@@ -112,7 +112,7 @@ class Proxy:
     def _batches(self, samples: Tokens, ids: NDArray[np.int64], size: int) -> Iterator[Any]:
         """A trial is small enough to move to the device whole, so no step waits."""
         started = time.perf_counter()
-        batches = torch.from_numpy(ids[samples]).to(self.device).split(size)
+        batches: tuple[Any, ...] = torch.from_numpy(ids[samples]).to(self.device).split(size)
         self.waiting += time.perf_counter() - started
         return iter(batches)
 

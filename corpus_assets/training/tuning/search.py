@@ -45,7 +45,7 @@ class Problem:
             left = 1 - (full * caps).sum(-1, keepdims=True)
             scaled = free * left / np.maximum(free.sum(-1, keepdims=True), 1e-12)
             full |= scaled > caps
-        return np.where(full, caps, scaled)
+        return np.asarray(np.where(full, caps, scaled))
 
     def losses(self, shares: Vector) -> Vector:
         found = self.measure(self.weights(shares))
