@@ -1,6 +1,7 @@
 """The loss panel as an asset, with the check on evaluation scores; and all that training adds to the definitions."""
 
 import base64
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
@@ -29,7 +30,7 @@ _NEWEST = 3
         dg.AssetCheckSpec(_CHECK, asset=_NAME, description="No skill is over 5% worse than in the run before.")
     ],
 )
-def training_runs(project: ProjectResource) -> dg.MaterializeResult[None]:
+def training_runs(project: ProjectResource) -> Iterator[Any]:
     try:
         opened = project.open()
         refresh_runs(opened)
@@ -45,7 +46,7 @@ def training_runs(project: ProjectResource) -> dg.MaterializeResult[None]:
         metadata={"evidence": md(finding.evidence)},
     )
     panels = {f"run {run.name}": dg.MetadataValue.md(_panel(opened.store, run)) for run in runs[: -_NEWEST - 1 : -1]}
-    return dg.MaterializeResult(metadata={"runs": len(runs), **panels}, check_results=[check])
+    yield dg.MaterializeResult(metadata={"runs": len(runs), **panels}, check_results=[check])
 
 
 def _panel(store: Store, run: Run) -> str:

@@ -17,8 +17,7 @@ from corpus_assets.training.tuning.trainers import require_trainer
 
 def _options(command: Callable[..., None]) -> Callable[..., None]:
     for name, field in reversed(Options.model_fields.items()):
-        kinds = (field.annotation, *typing.get_args(field.annotation))
-        choices = [word for kind in kinds for word in typing.get_args(kind) if isinstance(word, str)]
+        choices = [word for word in typing.get_args(field.annotation) if isinstance(word, str)]
         command = click.option(
             f"--{name}",
             type=click.Choice(choices) if choices else int if field.annotation is int else str,

@@ -13,7 +13,7 @@ Trend = Literal["falling", "stuck", "rising"]
 Values = NDArray[Any]
 
 _RECENT, _LONGER, _FEWEST_POINTS, _BINS = 0.4, 0.6, 4, 60
-_LEAST_CHANGE = 0.005
+_LEAST_CHANGE, _STEADY_NOISE = 0.005, 8
 _DIVERGED = 3
 _SPIKE, _SPIKE_SIGMAS, _SPIKE_WINDOW = 0.05, 6, 11
 _TOOTH, _FEWEST_FOR_TEETH, _TEETH_WINDOW = 0.01, 16, 32
@@ -62,8 +62,15 @@ def _change(steps: Values, losses: Values, share: float) -> tuple[float, float]:
     slope = np.median((y[late] - y[early]) / (x[late] - x[early]))
     off = y - slope * x
     noise = _SIGMA * np.median(np.abs(off - np.median(off)))
+    if count < _STEADY_NOISE <= len(losses):  # a few points can lie on a line by chance
+        noise = max(noise, _jitter(losses[-_STEADY_NOISE:]))
     scale = np.ptp(x) / max(abs(np.median(y)), 1e-9)
     return float(slope * scale), float(noise / (x.std() * np.sqrt(len(x))) * scale)
+
+
+def _jitter(losses: Values) -> float:
+    """The noise of one point, from second differences, to which a smooth trend adds next to nothing."""
+    return float(_SIGMA * np.median(np.abs(np.diff(losses, 2))) / np.sqrt(6))
 
 
 def events_of(steps: Values, losses: Values) -> list[Event]:
@@ -98,11 +105,10 @@ def _stretches(marked: Values) -> Iterator[tuple[int, int]]:
 def _spikes(losses: Values) -> Values:
     """How far each point stands above the running median, or 0 if that is within the noise."""
     level = median_filter(losses, _SPIKE_WINDOW, mode="nearest")
-    noise = _SIGMA * np.median(np.abs(np.diff(losses, 2))) / np.sqrt(6)
     rise = (losses - level) / np.maximum(np.abs(level), 1e-9)
     # A curve that starts steeply has its early points above their median, but it never rose to them.
     risen = losses - np.minimum.accumulate(losses) > _SPIKE * np.abs(level)
-    return np.where((losses - level > _SPIKE_SIGMAS * noise) & (rise > _SPIKE) & risen, rise, 0)
+    return np.where((losses - level > _SPIKE_SIGMAS * _jitter(losses)) & (rise > _SPIKE) & risen, rise, 0)
 
 
 def _teeth(losses: Values) -> Values:

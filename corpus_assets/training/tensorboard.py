@@ -37,8 +37,8 @@ def read_events(root: Path, files: Sequence[Path]) -> pl.DataFrame:
     rows = []
     for file in files:
         # `add_scalars` and Keras tell series apart by their folders.
-        apart = root.is_dir() and file.parent != root and re.search(r"(?i)loss|^val|^eval", file.parent.name)
-        folder = f"{file.parent.name}/" if apart else ""
+        apart = re.search(r"(?i)(?<![^/])(?:[^/]*loss|val|eval).*/", file.relative_to(root).as_posix())
+        folder = apart[0] if apart else ""
         for record in _records(file.read_bytes()):
             try:
                 event.ParseFromString(record)

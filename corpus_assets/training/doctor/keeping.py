@@ -1,6 +1,5 @@
 """Probes for harmful text that was kept: copies, test items, templates, junk, fragments and stray languages."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,7 +9,7 @@ from corpus_assets.recipe.rules import RULES
 from corpus_assets.training.doctor.case import CERTAIN, FEWEST, LIKELY, POSSIBLE, Case, Row, Suspicion, beyond
 
 _MOST_COPIES, _SIGNATURES = 0.02, 20_000
-_TEMPLATE_SAMPLE, _TEMPLATE_SHARE, _TEMPLATE_LENGTH = 300, 0.1, 12
+_TEMPLATE_SAMPLE, _TEMPLATE_SHARE, _TEMPLATE_LENGTH = 300, 0.1, 20
 _JUNK = ("mojibake", "control_characters", "encoded_blob", "looped", "symbols")
 _MOST_JUNK, _MOST_FRAGMENTS, _FRAGMENT_WORDS, _MOST_STRAY, _MOST_ENGLISH = 0.05, 0.2, 10, 0.15, 0.1
 # Tokens for a word, where a Han character is a word. A byte for a token gives 3 and about 5.5.
@@ -18,15 +17,29 @@ _MOST_TOKENS = {"zh": 2.0, "ja": 2.0, "ko": 5.0}
 _MOST_TOKENS_ELSE, _FEWEST_TOKENS = 3.5, 0.05
 
 _KEPT = "FROM selection JOIN (SELECT * EXCLUDE (sensitive) FROM signals) USING (doc_id) WHERE kept"
-_SAMPLE = """
-    SELECT doc_id, source, domain, text[:20000] AS text FROM documents WHERE doc_id IN (
-        SELECT unnest(min(doc_id, $size)) FROM selection WHERE kept AND domain IN $domains::VARCHAR[] GROUP BY source
-    ) ORDER BY doc_id
+# A short line may be a heading, which an encyclopedia repeats and needs.
+_SHARED_LINES = rf"""
+    WITH sampled AS (
+        SELECT doc_id, source, domain, string_split(text, chr(10)) AS lines,
+               count(*) OVER (PARTITION BY source, domain) AS size
+        FROM documents WHERE doc_id IN (
+            SELECT unnest(min(doc_id, {_TEMPLATE_SAMPLE})) FROM selection
+            WHERE kept AND domain IN $domains::VARCHAR[] GROUP BY source
+        )
+    ), placed AS (
+        SELECT doc_id, source, domain, size, trim(unnest(lines)) AS text, generate_subscripts(lines, 1) AS line
+        FROM sampled
+    )
+    SELECT source, domain, count(DISTINCT doc_id) / size AS share,
+           min_by({{'doc_id': doc_id, 'line': line}}, doc_id, 3) AS places
+    FROM placed WHERE strlen(text) >= {_TEMPLATE_LENGTH} AND regexp_matches(text, '\pL')
+    GROUP BY source, domain, size, text HAVING count(DISTINCT doc_id) >= 10 AND share > {_TEMPLATE_SHARE}
+    QUALIFY row_number() OVER (PARTITION BY source, domain ORDER BY share DESC, text) = 1 ORDER BY source
 """
-_LANGUAGES = """
-    SELECT domain, language, count(*) AS documents, sum(tokens) / sum(sum(tokens)) OVER (PARTITION BY domain) AS share,
+_LANGUAGES = f"""
+    SELECT domain, language, count(*) AS documents, sum(words) / sum(sum(words)) OVER (PARTITION BY domain) AS share,
            min(doc_id, 3) AS examples
-    FROM selection WHERE kept AND domain IN $domains::VARCHAR[] GROUP BY domain, language ORDER BY domain, share DESC
+    {_KEPT} AND words > 0 AND domain IN $domains::VARCHAR[] GROUP BY domain, language ORDER BY domain, share DESC
 """
 
 
@@ -41,7 +54,7 @@ def duplicates(case: Case) -> Iterator[Suspicion]:
 
 def _near_copies(case: Case, domain: str) -> Iterator[Suspicion]:
     """The build's own audit goes by the domain's threshold, so it cannot tell that the threshold is too lax."""
-    from datasketch import MinHashLSH
+    from datasketch import LeanMinHash, MinHashLSH
 
     from corpus_assets.dedup.minhashes import read_minhashes
     from corpus_assets.dedup.permutations import SIZE
@@ -49,7 +62,8 @@ def _near_copies(case: Case, domain: str) -> Iterator[Suspicion]:
     query = "SELECT doc_id FROM selection WHERE kept AND domain = $domain LIMIT $most"
     kept = {row["doc_id"] for row in case.rows(query, domain=domain, most=_SIGNATURES)}
     own = (pair for pair in read_minhashes(case.project.root, case.snapshot.id) if pair[0] in kept)
-    index, first, copies = MinHashLSH(num_perm=SIZE, params=(16, 8)), {}, []
+    index, copies = MinHashLSH(num_perm=SIZE, params=(16, 8)), []
+    first: dict[str, LeanMinHash] = {}
     for doc_id, signature in islice(own, len(kept)):
         if any(signature.jaccard(first[other]) >= NEAR for other in index.query(signature)):
             copies.append(doc_id)
@@ -83,29 +97,14 @@ def contamination(case: Case) -> Iterator[Suspicion]:
 
 
 def templates(case: Case) -> Iterator[Suspicion]:
-    """Mined afresh from the text as released, so it also finds what `mine: false` or an old pin lets through."""
-    import pyarrow as pa
-
-    from corpus_assets.cleaning.templates import LEAST_DOCUMENTS, shared_lines
-
-    sources = defaultdict(list)
-    for row in case.rows(_SAMPLE, size=_TEMPLATE_SAMPLE, domains=case.with_profile("prose", "none")):
-        sources[row["source"], row["domain"]].append(row)
-    for (source, domain), sample in sources.items():
-        least = max(LEAST_DOCUMENTS, int(_TEMPLATE_SHARE * len(sample)))
-        mined = shared_lines(pa.chunked_array([[row["text"] for row in sample]]), least=least).to_dicts()
-        if lines := [row for row in mined if len(row["line"].encode()) >= _TEMPLATE_LENGTH]:
-            places = [
-                {"doc_id": row["doc_id"], "line": row["text"].partition(lines[0]["line"])[0].count("\n") + 1}
-                for row in sample
-                if lines[0]["line"] in row["text"]
-            ]
-            mining = case.domains[domain]["boilerplate"]["mine"]
-            message = f"One line stands in {lines[0]['share']:.0%} of the kept documents of `{source}`."
-            message += " See the view `new_templates`, and list it or run `corpus refit`." * bool(mining)
-            key = f"domains.{domain}.boilerplate.{'phrases' if mining else 'mine'}"
-            evidence = [place | quote for place in places[:3] for quote in case.quoted([place["doc_id"]])]
-            yield Suspicion("templates", beyond(lines[0]["share"], _TEMPLATE_SHARE), message, key, evidence)
+    """Counted afresh in the text as released, so it also finds what `mine: false` or an old pin lets through."""
+    for row in case.rows(_SHARED_LINES, domains=case.with_profile("prose", "none")):
+        mining = case.domains[row["domain"]]["boilerplate"]["mine"]
+        message = f"One line stands in {row['share']:.0%} of the kept documents of `{row['source']}`."
+        message += " See the view `new_templates`, and list it or run `corpus refit`." * bool(mining)
+        key = f"domains.{row['domain']}.boilerplate.{'phrases' if mining else 'mine'}"
+        evidence = [place | quote for place in row["places"] for quote in case.quoted([place["doc_id"]])]
+        yield Suspicion("templates", beyond(row["share"], _TEMPLATE_SHARE), message, key, evidence)
 
 
 def _kept_with(case: Case, condition: str, domains: list[str], limit: float) -> Iterator[tuple[str, float, list[str]]]:
@@ -136,6 +135,9 @@ def fragments(case: Case) -> Iterator[Suspicion]:
 
 
 def tokenizer_coverage(case: Case) -> Iterator[Suspicion]:
+    """Of the languages that the corpus is meant to hold. A stray one is no fault of the tokenizer."""
+    meant = {"zh", "en", *(found[0]["language"] for _, found in _languages(case) if found)}
+    meant.update(*(domain["languages"] for domain in case.domains.values()))
     query = f"""
         SELECT language, sum(tokens) / greatest(sum(words), 1) AS tokens_a_word,
                sum(tokens) / sum(sum(tokens)) OVER () AS share
@@ -143,7 +145,7 @@ def tokenizer_coverage(case: Case) -> Iterator[Suspicion]:
     """
     for row in case.rows(query, domains=case.with_profile("prose", "legal", "chat", "none")):
         limit = _MOST_TOKENS.get(row["language"], _MOST_TOKENS_ELSE)
-        if row["tokens_a_word"] > limit and row["share"] > _FEWEST_TOKENS:
+        if row["language"] in meant and row["tokens_a_word"] > limit and row["share"] > _FEWEST_TOKENS:
             message = f"The tokenizer spends {row['tokens_a_word']:.1f} tokens on a word of `{row['language']}`."
             yield Suspicion("tokenizer_coverage", beyond(row["tokens_a_word"], limit), message, "tokenizer", [row])
 
@@ -162,7 +164,7 @@ def language(case: Case) -> Iterator[Suspicion]:
         stray = [row for row in stray if row is not found[0] or row["language"] == "und"]
         share = sum(row["share"] for row in stray)
         if share > _MOST_STRAY and sum(row["documents"] for row in stray) >= FEWEST:
-            message = f"{share:.0%} of the tokens of `{domain}` are in {listed(str(row['language']) for row in stray)}."
+            message = f"{share:.0%} of the words of `{domain}` are in {listed(str(row['language']) for row in stray)}."
             key = f"domains.{domain}.languages"
             yield Suspicion("language", beyond(share, _MOST_STRAY), message, key, case.quoted(stray[0]["examples"]))
 
@@ -171,7 +173,7 @@ def routing(case: Case) -> Iterator[Suspicion]:
     for domain, found in _languages(case):
         for row in found[1:] if found and found[0]["language"] == "zh" else ():
             if row["language"] == "en" and row["share"] > _MOST_ENGLISH and row["documents"] >= FEWEST:
-                message = f"{row['share']:.0%} of the tokens of the Chinese domain `{domain}` are English documents."
+                message = f"{row['share']:.0%} of the words of the Chinese domain `{domain}` are English documents."
                 key = f"domains.{domain}.route.en"
                 yield Suspicion(
                     "routing", beyond(row["share"], _MOST_ENGLISH), message, key, case.quoted(row["examples"])

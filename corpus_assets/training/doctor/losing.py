@@ -85,7 +85,7 @@ def keywords(case: Case) -> Iterator[Suspicion]:
         for row in drops:
             rule = case.domains[domain]["rules"].get(row["reason"]) or {}
             condition = str(rule.get("drop_if") or rule.get("signal") or "").lower()
-            if row["reason"] in SENSITIVE or any(word in condition for word in ("text", "sensitive", "spam", "title")):
+            if row["reason"] in SENSITIVE or any(word in condition for word in ("sensitive", "spam", "title")):
                 yield from _lost(case, "keywords", f"`{domain}`", [row], _MOST_BY_KEYWORD)
 
 

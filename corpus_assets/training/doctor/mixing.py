@@ -1,7 +1,7 @@
 """Probes of a mixture's shares and order."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from corpus_assets.training.doctor.case import CERTAIN, POSSIBLE, Case, Suspicion, beyond
 from corpus_assets.training.keys import mixture_key
@@ -54,7 +54,7 @@ def epochs(case: Case) -> Iterator[Suspicion]:
 
 def dominant_domain(case: Case) -> Iterator[Suspicion]:
     for key, _, stats in case.mixtures:
-        shares = {domain: row["achieved"] for domain, row in stats["domains"].items() if row["achieved"]}
+        shares = {domain: row["achieved"] for domain, row in stats["domains"].items() if row["target"]}
         domain, limit = max(shares, key=shares.__getitem__), 0.9 if len(shares) == 2 else 0.75
         if len(shares) > 1 and shares[domain] > limit:
             message = f"`{domain}` is {shares[domain]:.0%} of the training tokens."
@@ -71,7 +71,7 @@ def windows(case: Case) -> Iterator[Suspicion]:
         swings = []
         for domain, shares in stats["windows"].items():
             target = shares["target"]
-            travelled = sum(abs(after - before) for before, after in zip(target, target[1:], strict=False))
+            travelled = sum(abs(after - before) for before, after in pairwise(target))
             if (span := max(target) - min(target)) > _MOST_JUMP and travelled > 2.5 * span:
                 swings.append({"domain": domain, "lowest": min(target), "highest": max(target), "span": span})
         if top := max(swings, key=lambda row: row["span"], default=None):

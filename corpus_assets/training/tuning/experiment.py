@@ -129,7 +129,8 @@ class Experiment:
     def _contest(self, candidates: Mapping[str, tuple[Pool, Weights]], challenger: str) -> list[dict[str, Any]]:
         rows = []
         seeds = range(_SEARCH_SEED + 1, _SEARCH_SEED + 1 + self.options.seeds)
-        for size in dict.fromkeys((self.options.size, self.options.confirm or self.options.size)):
+        first, larger = self.options.size, self.options.confirm
+        for size in dict.fromkeys((first, first if larger == "none" else larger)):
             results = {
                 name: [self.trials(pool.trial(weights, size, seed, "report")) for seed in seeds]
                 for name, (pool, weights) in candidates.items()

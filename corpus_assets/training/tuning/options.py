@@ -23,6 +23,6 @@ class Options(BaseModel):
     scored: str = Field(default="32k", description="The most tokens of a validation set that a trial is scored on.")
     length: int = Field(default=128, ge=8, le=1 << 16, description="Tokens that a trial's model sees at once.")
     size: Size = Field(default="tiny", description="The model.")
-    confirm: Size | None = Field(default=None, description="A larger model that repeats the final comparison.")
+    confirm: Literal["none", Size] = Field(default="none", description="A larger model to repeat the comparison.")
     command: str | None = Field(default=None, description="Your own training command, in place of the built-in model.")
     threads: int = Field(default=0, ge=0, description="For the built-in model; 0 is every core.")

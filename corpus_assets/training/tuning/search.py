@@ -45,14 +45,14 @@ class Problem:
             left = 1 - (full * caps).sum(-1, keepdims=True)
             scaled = free * left / np.maximum(free.sum(-1, keepdims=True), 1e-12)
             full |= scaled > caps
-        return np.asarray(np.where(full, caps, scaled))
+        return np.where(full, caps, scaled)
 
     def losses(self, shares: Vector) -> Vector:
         found = self.measure(self.weights(shares))
         return np.array([found[name] for name in self.goal])
 
     def total(self, losses: Vector) -> Vector:
-        return losses @ np.array(list(self.goal.values()))
+        return np.asarray(losses @ np.array(list(self.goal.values())))
 
 
 @dataclass(frozen=True)
