@@ -38,7 +38,7 @@ def test_a_saw_tooth_is_found_where_it_is(period):
     steps, losses = curve("line", 400, 0)
     losses[200:320] += 0.3 * (1 - np.arange(120) % period / period)
     (teeth,) = [event for event in events_of(steps, losses) if event.kind == "saw_tooth"]
-    assert 12_000 <= teeth.after_step <= 22_000 and 30_000 <= teeth.last_step
+    assert 12_000 <= teeth.after_step <= 22_000 and teeth.last_step >= 30_000
 
 
 def test_one_nan_is_an_event_and_a_run_that_ends_in_nan_is_rising():

@@ -111,9 +111,10 @@ def junk_passes(shop):
 
 
 def stray_languages(shop):
-    words = "мельник сосед починил ворота утром после дождя и продал лодку своему другу на рынке у реки".split()
+    sentence = "мельник сосед починил ворота утром после дождя и продал лодку своему другу на рынке у реки"
+    words = sentence.split()
     shop.deliver("extra", texts(english, 8), "en.jsonl")
-    curated(shop, [" ".join(random.Random(n).sample(words, len(words))) + "." for n in range(5)])
+    curated(shop, [" ".join(random.Random(n).sample(words, len(words))) + "." for n in range(15)])
 
 
 def byte_tokens(shop):

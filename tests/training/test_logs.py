@@ -13,7 +13,10 @@ from corpus_assets import CorpusError
 from corpus_assets.training.logger import LossLogger
 from corpus_assets.training.logs import read_log
 
-LINES = "step 500 | loss overall: 2.500 | web: 2.700 | code: 1.900\nstep 1000 | loss overall: 2.250 | web: 2.500 | code: 1.750\n"
+LINES = """\
+step 500 | loss overall: 2.500 | web: 2.700 | code: 1.900
+step 1000 | loss overall: 2.250 | web: 2.500 | code: 1.750
+"""
 WANTED = {"overall": [(500, 2.5), (1000, 2.25)], "web": [(500, 2.7), (1000, 2.5)], "code": [(500, 1.9), (1000, 1.75)]}
 ROWS = [(500, 2.5, 2.7, 1.9), (1000, 2.25, 2.5, 1.75)]
 
