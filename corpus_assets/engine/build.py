@@ -71,7 +71,8 @@ class Build:
         late = [stage for stage in whole if reads_partitions(stage.name)]
         if late:
             self._require_fresh(wanted, exempt=keys)
-        early = [stage for stage in whole if stage not in late]
+        # The tokenizer first, since a wrong name or no network should cost nothing.
+        early = sorted((stage for stage in whole if stage not in late), key=lambda stage: stage.name != "tokenizer")
         sampled = [stage for stage in early if isinstance(stage, PinStage) and survey.whole.samples(stage)]
         if survey.project.recipe.tokenizer is None and STAGES["tokenizer"] in sampled:
             _log.warning(
