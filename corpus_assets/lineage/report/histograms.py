@@ -22,7 +22,7 @@ class Histogram:
     limit: str
     hits: int
     bars: list[tuple[float, bool]]
-    """Each bar's height from 0 to 1, and whether it is outside the limit."""
+    """Each bar's height from 0 to 1, and whether most of it is outside the limit."""
     marks: list[float]
     """Where the limits fall, from 0 to 1."""
     low: str
@@ -54,9 +54,9 @@ def _histogram(rule: str, signal: str, limit: dict[str, Any], hits: int, values:
     start, end = float(scale(low)), float(scale(high))
     margin = (end - start or 1) / _BINS
     counts, edges = np.histogram(scale(values), _BINS, (start - margin, end + margin))
-    middles = (edges[:-1] + edges[1:]) / 2
     scaled = {name: float(scale(value)) for name, value in bounds.items()}
-    outside = (middles < scaled.get("min", -np.inf)) | (middles > scaled.get("max", np.inf))
+    failing = values[(values < bounds.get("min", -np.inf)) | (values > bounds.get("max", np.inf))]
+    outside = 2 * np.histogram(scale(failing), edges)[0] > counts
     return Histogram(
         rule,
         signal,
