@@ -25,7 +25,7 @@ USUAL = {
     "batch": "batch batch_id round 批次",
     "guideline": "guideline guideline_version 规范版本 指南版本",
 }
-_HEADER = ("item", "item_id", "doc_id", "task", "annotator", "worker", "rater", "batch", "条目", "样本", "标注员")
+_HEADER = ("item", "item_id", "doc_id", "id", "task", "annotator", "worker", "rater", "batch", "条目", "样本", "标注员")
 _NO_VOTES = (
     *("gold", "gold_label", "truth", "ground_truth", "majority", "final", "final_label", "consensus"),
     *("金标", "最终标签"),

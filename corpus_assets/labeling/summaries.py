@@ -27,7 +27,7 @@ def summary(task: Task, name: str) -> dict[str, Rows]:
         case "agreement_by":
             return _breakdown(table)
         case "agreement":
-            return {"agreement": table.select("metric", *_FIGURES).to_dicts()}
+            return {"agreement": table.select("metric", *_FIGURES).reverse().to_dicts()}
         case "confusion":
             overlaps = table.filter(pl.col("label") != pl.col("other")).sort(-pl.col("share"), "label", "other")
             return {"overlaps": overlaps.head(10).to_dicts()}

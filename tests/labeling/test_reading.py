@@ -124,3 +124,8 @@ def test_what_cannot_be_told_is_refused_with_the_fix(shop, name, content, settin
 def test_columns_and_controls_can_be_named(shop):
     assert read(task_of(shop, label_studio("tone", "topic"), "v.json", columns={"label": "topic"})) == VOTES
     assert read(task_of(shop, as_csv(VOTES, "k,judge,says"), columns={"item": "k", "annotator": "judge"})) == VOTES
+
+
+def test_labels_that_look_like_column_names_are_not_taken_for_the_header(shop):
+    task = task_of(shop, "id,ann,bo\n1,question,answer\n2,answer,question\n")
+    assert read(task)[:2] == [("1", "ann", "question"), ("1", "bo", "answer")]
