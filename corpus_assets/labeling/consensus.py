@@ -13,8 +13,6 @@ from corpus_assets.labeling.dawid_skene import posterior
 from corpus_assets.labeling.layouts import USUAL
 from corpus_assets.recipe.base import RecipeFile
 
-# Dawid–Skene holds a number for every item and label.
-MOST_CELLS = 100_000_000
 _RULINGS = {"item": pl.String, "label": pl.String, "file": pl.String, "line": pl.Int64}
 
 
@@ -89,13 +87,8 @@ def _chosen(votes: pl.DataFrame, method: str) -> pl.DataFrame:
     cells, totals = counts.tocoo(), counts.sum(axis=1)
     if method == "majority":
         score = cells.data / totals[cells.row]
-    elif len(items) * len(labels) > MOST_CELLS:
-        raise CorpusError(
-            f"{len(items):,} items by {len(labels):,} labels is over Dawid–Skene's limit of {MOST_CELLS:,}. "
-            "Set the label set's `method` to `majority`."
-        )
     else:
-        score = posterior(item, coded(votes["annotator"])[0], label, counts)[cells.row, cells.col]
+        score = posterior(item, coded(votes["annotator"])[0], label, counts)
     score = score.round(6)
     order, starts = np.lexsort((-cells.data, -score, cells.row)), counts.indptr[:-1]
     best, second, divided = order[starts], order[np.minimum(starts + 1, len(order) - 1)], np.diff(counts.indptr) > 1

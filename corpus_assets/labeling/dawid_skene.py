@@ -1,7 +1,8 @@
 """Dawid and Skene's model: every annotator has a confusion table, learned along with the true labels by EM.
 
 A crowd's long tail casts too few votes to fill a table. So each table is drawn towards one made from the annotator's
-overall accuracy and the crowd's usual confusions, and that accuracy towards the crowd's.
+overall accuracy and the crowd's usual confusions, and that accuracy towards the crowd's. An item's true label is
+taken to be one that somebody gave it, so the work does not grow with the number of labels.
 """
 
 import numpy as np
@@ -15,37 +16,31 @@ _PULL = 5.0
 
 
 def posterior(item: Codes, annotator: Codes, label: Codes, counts: csr_array) -> Numbers:
-    """The probability of each label for each item."""
-    items, size = counts.shape
-    # Only the labels that an annotator has used need a column of that annotator's table.
-    used, column = np.unique(annotator * size + label, return_inverse=True)
-    who, said = np.divmod(used, size)
-    ballots = tally(item, column, (items, len(used)))
-    totals = counts.sum(axis=1)
-    shared = totals > 1  # a lone vote says nothing of who is right
-    if size < 2 or not shared.any():
-        return np.asarray(counts.toarray() / totals[:, None])
-    compared = ballots[shared]
-    by_annotator = tally(who, np.arange(len(used)), (who.max() + 1, len(used)))
-    by_label = tally(said, np.arange(len(used)), (size, len(used)))
-    right = said[:, None] == np.arange(size)
-    belief = counts[shared].toarray() / totals[shared, None]
+    """The probability of each candidate: each label of each item, in the order of the entries of `counts`."""
+    size, totals, widths = counts.shape[1], counts.sum(axis=1), np.diff(counts.indptr)
+    starts, truth = counts.indptr[:-1], counts.indices
+    belief: Numbers = counts.data / np.repeat(totals, widths)
+    if (widths == 1).all():
+        return belief
+    # Every vote beside every candidate of its item. A lone vote says nothing of who is right.
+    spread = np.where(totals > 1, widths, 0)[item]
+    vote = np.repeat(np.arange(len(item)), spread)
+    candidate = starts[item[vote]] + np.arange(len(vote)) - (np.cumsum(spread) - spread)[vote]
+    cells, cell = np.unique((annotator[vote] * size + truth[candidate]) * size + label[vote], return_inverse=True)
+    ballots = tally(candidate, cell, (len(belief), len(cells)))
+    who, true, said = cells // size**2, cells // size % size, cells % size
+    table_row, right = np.unique(cells // size, return_inverse=True)[1], true == said
     for _ in range(_ROUNDS):
-        seen = compared.T @ belief
-        due = by_annotator @ seen
-        crowd = by_label @ seen + 1 / size
-        accuracy = (by_annotator @ seen[right] + _PULL * np.trace(crowd) / crowd.sum()) / (due.sum(axis=1) + _PULL)
+        seen = ballots.T @ belief
+        crowd = np.bincount(true * size + said, seen, size**2).reshape(size, size) + 1 / size
+        hits = np.bincount(who, seen * right) + _PULL * np.trace(crowd) / crowd.sum()
+        accuracy = (hits / (np.bincount(who, seen) + _PULL))[who]
         np.fill_diagonal(crowd, 0)
-        usual = np.where(right, accuracy[who, None], (1 - accuracy[who, None]) * (crowd / crowd.sum(axis=0))[said])
-        evidence = np.log((seen + (_PULL + size) * usual) / (due[who] + (_PULL + size)))
-        prior = np.log(belief.sum(axis=0) + 1)
-        before, belief = belief, _normalised(compared @ evidence + prior)
-        if np.abs(belief - before).sum() < _SETTLED * len(belief):
+        usual = np.where(right, accuracy, (1 - accuracy) * crowd[true, said] / crowd.sum(axis=1)[true])
+        table = (seen + (_PULL + size) * usual) / (np.bincount(table_row, seen)[table_row] + _PULL + size)
+        logs = ballots @ np.log(table) + np.log(np.bincount(truth, belief, size) + 1)[truth]
+        odds = np.exp(logs - np.repeat(np.maximum.reduceat(logs, starts), widths))
+        before, belief = belief, odds / np.repeat(np.add.reduceat(odds, starts), widths)
+        if np.abs(belief - before).sum() < _SETTLED * len(starts):
             break
-    return _normalised(ballots @ evidence + prior)
-
-
-def _normalised(logs: Numbers) -> Numbers:
-    odds = np.ascontiguousarray(logs.T)  # NumPy is slow along a short last axis
-    odds = np.exp(odds - odds.max(axis=0))
-    return np.asarray((odds / odds.sum(axis=0)).T)
+    return belief
