@@ -10,6 +10,7 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -21,7 +22,7 @@ from corpus_assets.training.names import HELD_OUT_LINE, series_of
 from corpus_assets.training.records import log_files
 
 MOST_BYTES = 2 << 30
-_MOST_SERIES = 1000
+_MOST_SERIES, _PREAMBLE = 1000, 20
 # No language model's loss stays above this, so such a series is something else.
 _HIGHEST_LOSS = 30
 
@@ -30,7 +31,7 @@ _STEP = rf"""(?i){_STEP_NAME}s?["']?\s*[:=#]?\s*["'\[]?([0-9]{{1,3}}(?:,[0-9]{{3
 _WORD = r"""[^\s0-9|,;:={}()\[\]"'-][^\s|,;:={}()\[\]"']*"""
 _PAIR = rf"""(?:^|[\s|,;{{(\["']){_WORD}(?: {_WORD}){{0,2}}["']? *: *["']?[-+0-9nNiI.][^\s|,;:}})\]"']*"""
 _DOMAIN = r"""domain["']? *: *["']?([^\s|,;"'}]+)"""
-_PUNCTUATION = {"=": ":", "：": ":", "｜": "|", "，": ",", "\t": " "}
+_PUNCTUATION = {"=": ":", "\t": " "}
 
 
 @dataclass(frozen=True)
@@ -69,18 +70,39 @@ def read_log(path: Path, domains: Collection[str] = ()) -> Log:
 
 
 def _read_text(text: str) -> pl.DataFrame:
-    lines = pl.Series("line", text.replace("\r", "\n").split("\n")).str.replace_all(r"\x1b\[[0-9;]*[A-Za-z]", "")
-    unended = lines[-1].strip()
-    lines = lines.str.strip_chars()
+    lines = pl.Series("line", _records(text) or text.replace("\r", "\n").split("\n"))
+    lines = lines.str.replace_all(r"\x1b\[[0-9;]*[A-Za-z]", "")
+    lines = (lines if text.isascii() else lines.str.normalize("NFKC")).str.strip_chars(" ")
+    unended = lines[-1]
     lines = lines.filter(lines != "")
-    header = lines[0] if len(lines) else ""
-    separator = max(",;\t", key=header.count)
-    tabular = any(re.fullmatch(rf'(?i)"?[\w/]*{_STEP_NAME}s?"?', cell.strip()) for cell in header.split(separator))
-    if not tabular:
+    start, separator = _header(lines.head(_PREAMBLE).to_list())
+    if separator:
+        lines = lines[start:]
+    else:
         lines = lines.filter(lines.str.contains(_STEP) & (~lines.str.starts_with("{") | lines.str.ends_with("}")))
-    if len(lines) > 1 + tabular and lines[-1] == unended and _cut_short(unended, lines[-2]):
+    if len(lines) > 1 + bool(separator) and lines[-1] == unended and _cut_short(unended, lines[-2]):
         lines = lines.head(-1)
-    return _read_table(lines, separator) if tabular else _read_pairs(lines)
+    return _read_table(lines, separator) if separator else _read_pairs(lines)
+
+
+def _records(text: str) -> list[str]:
+    """A line for each record of one JSON document: a list, or the `trainer_state.json` of Transformers."""
+    with contextlib.suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+        records = whole.get("log_history") if isinstance(whole, dict) else whole
+        if isinstance(records, list):
+            return [json.dumps(record) for record in records]
+    return []
+
+
+def _header(lines: list[str]) -> tuple[int, str]:
+    """Where a table starts and what parts its cells, which is nothing if the log is no table."""
+    for place, (line, following) in enumerate(pairwise(lines)):
+        separator = max(",;\t", key=line.count)
+        named = any(re.fullmatch(rf'(?i)"?[\w/]*{_STEP_NAME}s?"?', cell.strip()) for cell in line.split(separator))
+        if named and separator in line and separator in following:
+            return place, separator
+    return 0, ""
 
 
 def _cut_short(line: str, before: str) -> bool:
@@ -123,8 +145,11 @@ def _read_table(lines: pl.Series, separator: str) -> pl.DataFrame:
     of = next((name for name in table.columns if name.strip().lower() in ("domain", "tag")), None)
     values = [name for name in table.columns if name not in (*steps, of)]
     number = pl.col("value").str.strip_chars()
+    step = pl.col(steps[0]).str.strip_chars()
+    grouped = step.str.contains(r"^[1-9]\d{0,2}(?:[,.' ]\d{3})+$")
+    step = pl.when(grouped).then(step.str.replace_all(r"\D", "")).otherwise(step)
     cells = table.lazy().select(
-        step=pl.col(steps[0]).str.strip_chars().cast(pl.Float64, strict=False).cast(pl.Int64, strict=False),
+        step=step.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False),
         of=pl.col(of) if of else pl.lit(None, pl.String),
         name=pl.lit(values, pl.List(pl.String)),
         value=pl.concat_list(values) if values else pl.lit([], pl.List(pl.String)),

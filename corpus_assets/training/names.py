@@ -14,7 +14,7 @@ _AFFIXES = re.compile(
 _OTHER_METRICS = re.compile(
     _EDGE.format(
         r"lr|rate|norm|gnorm|grad|scale|steps?|iter(?:ation)?s?|it|epochs?|time(?:stamp)?|runtime|elapsed|eta|dt|ms|s"
-        r"|sec(?:ond)?s?|tok(?:en)?s?|tps|wps|samples|batch|bs|mfu|t?flops|throughput|speed|mem(?:ory)?|gb|gpu|rank"
+        r"|sec(?:ond)?s?|tok(?:en)?s?|tps|wps|samples|batch|bs|mfu|t?flop?s|throughput|speed|mem(?:ory)?|gb|gpu|rank"
         r"|ppl|perplexity|acc(?:uracy)?|wd|decay|momentum|progress|seed|min|max|std"
     ),
     re.IGNORECASE,

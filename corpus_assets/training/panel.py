@@ -16,7 +16,7 @@ from corpus_assets.training.names import OVERALL
 from corpus_assets.training.records import Run, save_table
 
 _POINTS, _TRACED_EVENTS, _TRACED_SAMPLES, _DOCUMENTS = 120, 5, 100_000, 5
-_STEP = 1.25
+_STEP, _LEAST_RISE = 1.25, 0.02
 _CURVE = {"curve_steps": pl.List(pl.Int64), "curve_losses": pl.List(pl.Float64)}
 _TRENDS = {"domain": str, "trend": str, "change": float, "first": float, "last": float, "points": int, **_CURVE}
 _EVENTS = {"domain": str, "kind": str, "after_step": int, "last_step": int, "size": float}
@@ -109,6 +109,8 @@ def propose(run: Run, snapshot: Snapshot, trends: list[dict[str, Any]], events: 
     key = f"`{mixture_key(snapshot, run.mixture)}.weights.{domain}`"
     if worst["trend"] == "rising" and epochs > 1:
         return f"{told} while it repeats {epochs:.1f} times. Lower {key} from {share:.3g} to {share / _STEP:.3g}."
-    if epochs * _STEP > snapshot.recipe["mixtures"][run.mixture]["max_epochs"] or share * _STEP >= 1:
+    room = share * snapshot.recipe["mixtures"][run.mixture]["max_epochs"] / epochs if epochs else 1
+    raised = min(max(share * _STEP, share + _LEAST_RISE), room)
+    if not share * _STEP <= raised < 1:
         return f"{told}, and has no more text to give. Add a source, or run `corpus doctor domain-not-learnt`."
-    return f"{told}. Raise {key} from {share:.3g} to {share * _STEP or 0.01:.3g}, and scale the others down alike."
+    return f"{told}. Raise {key} from {share:.3g} to {raised:.3g}, and scale the others down alike."

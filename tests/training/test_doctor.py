@@ -226,7 +226,7 @@ def test_lost_pins_are_ranked_first(shop):
 def test_the_checklist_covers_each_phase(shop):
     english_in_chinese(shop)
     keyword_rule(shop)
-    shop.write("data/en/broken.jsonl", '{"text": "Whole."}\n{"text": broken\n')
+    shop.write("data/en/broken.jsonl", '{"text": "Whole."}\n' * 9 + '{"text": broken\n' * 3)
     shop.build()
     shop.set("mixture.seed", 7)
     found = shop.json("doctor")

@@ -53,6 +53,10 @@ def curves(path, content=None, domains=()):
         "".join(json.dumps({"domain": d, "step": s, "loss": x}) + "\n" for d in WANTED for s, x in WANTED[d]),
         "step,loss,web,code,lr\n" + each("%d,%s,%s,%s,0.0003"),
         '"Step";"overall";"web";"code"\r\n' + each("%d;%s;%s;%s").replace(".", ","),
+        "Run 7\n\nstep,loss,web,code\n" + each('"%d",%s,%s,%s').replace("1000", "1,000"),
+        json.dumps(
+            {"log_history": [dict(zip(("step", "loss", "web", "code"), r, strict=True)) for r in ROWS]}, indent=1
+        ),
         "step\tloss\tloss_web\tloss_code\n" + each("%d\t%s\t%s\t%s"),
         "step,domain,loss\n" + "".join(f"{s},{d},{x}\n" for d in WANTED for s, x in WANTED[d]),
     ],

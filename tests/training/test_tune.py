@@ -115,6 +115,7 @@ def test_two_snapshots_are_compared_on_the_same_validation_data(lopsided):
     lopsided.build()
     result = tune(lopsided, "--command", COMMAND, "--against", "latest~1", "--goal", "zh=0")
     assert result["advice"].startswith(f"{before} is better")
+    assert "Both names" in lopsided.refusal("tune", "--command", COMMAND, "--against", "latest")
 
 
 def test_without_torch_tune_says_what_to_install(shop, monkeypatch):

@@ -10,7 +10,7 @@ from corpus_assets.errors import listed
 from corpus_assets.project import Project
 from corpus_assets.store.snapshots import Snapshots
 from corpus_assets.store.state import total
-from corpus_assets.training.doctor.case import LIKELY, POSSIBLE, Case, Suspicion, beyond
+from corpus_assets.training.doctor.case import FEWEST, LIKELY, POSSIBLE, Case, Suspicion, beyond
 from corpus_assets.training.doctor.symptoms import CHECKLIST, SYMPTOMS, symptom_named
 from corpus_assets.training.records import all_runs, find_run
 
@@ -58,7 +58,7 @@ def _preflight(case: Case) -> Iterator[tuple[str, Suspicion]]:
     snapshots = Snapshots(case.project.store)
     partitions = snapshots.state(case.snapshot).partitions.values()
     read = total(output for partition in partitions for output in partition.outputs("extracted") or [])
-    if (share := read["rejects"] / max(read["records"], 1)) > _MOST_REJECTS:
+    if (share := read["rejects"] / max(read["records"], 1)) > _MOST_REJECTS and read["rejects"] >= FEWEST:
         evidence = case.rows(
             "SELECT source, reason, count(*) AS records FROM rejects GROUP BY ALL ORDER BY 3 DESC, 1, 2 LIMIT 5"
         )

@@ -46,7 +46,7 @@ def _lost(case: Case, cause: str, what: str, drops: list[Row], limit: float) -> 
     share, count = (sum(row[name] for row in drops) for name in ("share", "documents"))
     if share > limit and count >= FEWEST:
         top = drops[0]
-        message = f"{share:.0%} of {what} is dropped, most of it as `{top['reason']}`."
+        message = f"{share:.0%} of {what} is dropped, most often as `{top['reason']}`."
         reasons = [{name: row[name] for name in ("reason", "documents", "share")} for row in drops[:5]]
         key = _key(case, top["domain"], top["reason"])
         yield Suspicion(cause, beyond(share, limit), message, key, reasons + case.quoted(top["examples"]))
