@@ -25,7 +25,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise CorpusError('A `scheduler` needs the `cluster` extra: pip install ".[cluster]"') from None
+            raise CorpusError('A `scheduler` needs the `cluster` extra: pip install "corpus-assets[cluster]"') from None
         try:
             self._client = Client(self._address, timeout=_PATIENCE, set_as_default=False)
             self._client.wait_for_workers(1, timeout=_PATIENCE)

@@ -85,7 +85,7 @@ class Build:
         for stage in early:
             if stage not in sampled:
                 self._make(stage)
-        failed = self._read(unread, wanted | {"extracted"} if sampled else wanted)
+        failed = self._read(unread, wanted | upstream("extracted") if sampled else wanted)
         if failed or late or sampled:
             self._require_documents(failed)
         for stage in early:  # a routed domain, and so its pins, is known only now

@@ -60,7 +60,7 @@ class Remote:
         except CorpusError:
             raise
         except ImportError as error:
-            raise CorpusError(f'{self.url} needs a library: {error}. For S3: pip install ".[s3]"') from None
+            raise CorpusError(f'{self.url} needs a library: {error}. For S3: pip install "corpus-assets[s3]"') from None
         except Exception as error:  # each file system raises its own
             raise CorpusError(
                 f"{self.url} cannot be read: {type(error).__name__}: {error}. "

@@ -90,7 +90,7 @@ def _model(name: str) -> tuple[Any, Any]:
         import torch
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
     except ImportError:
-        raise CorpusError('Translation models need the `models` extra: pip install ".[models]"') from None
+        raise CorpusError('Translation models need the `models` extra: pip install "corpus-assets[models]"') from None
     try:
         model = AutoModelForSeq2SeqLM.from_pretrained(name).to("cuda" if torch.cuda.is_available() else "cpu")
         return AutoTokenizer.from_pretrained(name), model.eval()

@@ -7,7 +7,7 @@ import pytest
 
 from corpus_assets import CorpusError, api
 from corpus_assets.engine.build import Targets
-from corpus_assets.engine.graph import PARTITIONED, STAGES
+from corpus_assets.engine.graph import PARTITIONED, STAGES, reads_partitions
 from corpus_assets.stage.declare import load
 from tests.prose import english
 
@@ -130,3 +130,12 @@ def test_a_deleted_release_is_packed_again(built):
     (built.root / "releases/main/train.bin").unlink()
     assert built.build() == {"release": []}
     assert built.train == train
+
+
+def test_any_asset_can_be_the_first_that_is_asked_for(shop):
+    shop.stock(2).set("tokenizer", None)
+    for name in STAGES:
+        if name in PARTITIONED or not reads_partitions(name):
+            shutil.rmtree(shop.root / ".corpus", ignore_errors=True)
+            (shop.root / "corpus.lock").unlink(missing_ok=True)
+            assert name in shop.build(Targets([name])), name
