@@ -14,7 +14,7 @@ from corpus_assets.resources.database import duckdb_resource
 from corpus_assets.resources.instance import project_folder
 from corpus_assets.resources.project import ProjectResource
 from corpus_assets.sensors.changes import sensors
-from corpus_assets.sensors.training import training_logs
+from corpus_assets.sensors.training import log_sensor
 
 
 def _sensors_on(folder: Path) -> bool:
@@ -25,10 +25,11 @@ def _sensors_on(folder: Path) -> bool:
 
 
 def definitions(folder: Path, compute: ComputeResource | None = None) -> dg.Definitions:
+    running = _sensors_on(folder)
     return dg.Definitions(
         assets=[pipeline, *training.ASSETS],
         jobs=[BUILD, *training.JOBS],
-        sensors=[*sensors(running=_sensors_on(folder)), training_logs],
+        sensors=[*sensors(running=running), log_sensor(running=running)],
         resources={
             "project": ProjectResource(folder=str(folder)),
             "compute": compute or ComputeResource(),

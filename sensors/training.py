@@ -10,7 +10,11 @@ from corpus_assets.training.records import all_runs
 from corpus_assets.training.runs import grown_runs
 
 
-@dg.sensor(job=READ_LOGS, minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
+def log_sensor(*, running: bool) -> dg.SensorDefinition:
+    status = dg.DefaultSensorStatus.RUNNING if running else dg.DefaultSensorStatus.STOPPED
+    return dg.sensor(job=READ_LOGS, minimum_interval_seconds=60, default_status=status)(training_logs)
+
+
 def training_logs(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.RunRequest | dg.SkipReason:
     """Reads the logs of recorded runs as they grow. It builds nothing."""
     try:

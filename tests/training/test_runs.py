@@ -6,7 +6,7 @@ import pytest
 
 from corpus_assets.assets.training import training_runs
 from corpus_assets.resources.project import ProjectResource
-from corpus_assets.sensors.training import training_logs
+from corpus_assets.sensors.training import log_sensor
 from corpus_assets.store.snapshots import Snapshots
 
 TRENDS = "SELECT run, domain, trend FROM loss_trends ORDER BY ALL"
@@ -92,9 +92,15 @@ def test_scores_compare_only_on_equal_terms_and_a_fall_points_at_the_diff(built)
     assert len(built.sql(TRENDS)) == 4
 
 
-def test_the_sensor_reads_a_log_that_grew_and_not_one_that_was_overwritten(built):
+@pytest.fixture
+def context(built):
+    with dg.build_sensor_context(resources={"project": ProjectResource(folder=str(built.root))}) as context:
+        yield context
+
+
+def test_the_sensor_reads_a_log_that_grew_and_not_one_that_was_overwritten(built, context):
     resources = {"project": ProjectResource(folder=str(built.root))}
-    context = dg.build_sensor_context(resources=resources)
+    training_logs = log_sensor(running=True)
     assert isinstance(training_logs(context), dg.SkipReason)
     add(built)
     training_logs(context)
