@@ -26,7 +26,7 @@ def read(root: Path, workers: int, stages: tuple[str, ...] = ("raw", "extracted"
     survey = Survey(Project.open(root))
     partitions = list(survey.partitions.values())
     with Pool(workers) as pool:
-        pool.prepare(["corpus_assets.intake.extract"])
+        pool.prepare(["corpus_assets.intake.extract"], 1 << 30)
         if failed := run_intake(survey.project, survey.prints, pool, partitions, stages):
             sys.exit(str(failed))
     return survey

@@ -47,7 +47,7 @@ class Cluster:
         if self._client:
             self._client.close()
 
-    def prepare(self, modules: Iterable[str]) -> None:
+    def prepare(self, modules: Iterable[str], size: int) -> None:
         pass
 
     def map(

@@ -36,7 +36,6 @@ class Pool:
     def __init__(self, workers: int = 0, *, progress: bool = False) -> None:
         self._workers = workers or core_count()
         self._progress = progress
-        self._modules: list[str] = []
         self._executor: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Pool:
@@ -50,8 +49,9 @@ class Pool:
             # Waited for, so that no process is left and its CPU time counts as ours.
             multiprocessing.forkserver._forkserver._stop()  # type: ignore[attr-defined]
 
-    def prepare(self, modules: Iterable[str]) -> None:
-        self._modules += modules
+    def prepare(self, modules: Iterable[str], size: int) -> None:
+        if not self._executor and self._workers > 1 and size >= _WORTH_WORKERS:
+            self._start(modules)
 
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
@@ -65,7 +65,7 @@ class Pool:
                     done(place)
                     yield result
                 return
-            executor = self._executor or self._start(function.__module__)
+            executor = self._executor or self._start([function.__module__])
             try:
                 futures = {}
                 for place in sorted(range(len(tasks)), key=lambda place: -sizes[place]):  # the longest must not be last
@@ -79,9 +79,9 @@ class Pool:
                     "build again, with fewer `--workers` if it recurs."
                 ) from None
 
-    def _start(self, module: str) -> ProcessPoolExecutor:
+    def _start(self, modules: Iterable[str]) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([__name__, module, *self._modules])
+        context.set_forkserver_preload([__name__, *modules])
         with mock.patch.dict(os.environ, _ONE_THREAD | _KEEP_MEMORY):
             multiprocessing.forkserver.ensure_running()
         self._executor = ProcessPoolExecutor(self._workers, context, _follow_parent)

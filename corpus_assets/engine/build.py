@@ -17,7 +17,7 @@ from corpus_assets.engine.graph import (
     reads_partitions,
     upstream,
 )
-from corpus_assets.engine.intake import run_intake
+from corpus_assets.engine.intake import effort, run_intake
 from corpus_assets.engine.preflight import require_disk, run_guards
 from corpus_assets.engine.shards import advance
 from corpus_assets.engine.snapshot import publish, record_snapshot
@@ -71,8 +71,9 @@ class Build:
         late = [stage for stage in whole if reads_partitions(stage.name)]
         if late:
             self._require_fresh(wanted, exempt=keys)
-        # The tokenizer first, since a wrong name or no network should cost nothing.
-        early = sorted((stage for stage in whole if stage not in late), key=lambda stage: stage.name != "tokenizer")
+        # The tokenizer first, since a wrong name or no network should cost nothing. Last, what needs the workers.
+        early = [stage for stage in whole if stage not in late]
+        early.sort(key=lambda stage: (stage.name != "tokenizer", stage.per is not None))
         sampled = [stage for stage in early if isinstance(stage, PinStage) and survey.whole.samples(stage)]
         if survey.project.recipe.tokenizer is None and STAGES["tokenizer"] in sampled:
             _log.warning(
@@ -80,8 +81,9 @@ class Build:
                 "That suits training from scratch only; to continue a model, name its tokenizer."
             )
         unread = list(survey.partitions) if sampled else keys
-        if any(survey.partitions[key].outputs("extracted") is None for key in unread):
-            self._prepare([STAGES[name] for name in wanted if not reads_partitions(name) or name in PARTITIONED])
+        parcels = [one for key in unread for one in survey.partitions[key].parcels if "extracted" not in one.outputs]
+        coming = [STAGES[name] for name in wanted if name in PARTITIONED or not reads_partitions(name)]
+        self._prepare(coming, sum(map(effort, parcels)))
         for stage in early:
             if stage not in sampled:
                 self._make(stage)
@@ -101,9 +103,9 @@ class Build:
                 self.computed[SNAPSHOT.name] = set()
             publish(survey)
 
-    def _prepare(self, stages: Collection[Stage]) -> None:
+    def _prepare(self, stages: Collection[Stage], size: int) -> None:
         if stages:
-            self.compute.prepare([*sorted({stage.module for stage in stages}), "corpus_assets.engine.warm"])
+            self.compute.prepare([*sorted({stage.module for stage in stages}), "corpus_assets.engine.warm"], size)
 
     def _require_fresh(self, wanted: set[str], exempt: Collection[str]) -> None:
         stale = {key for name, keys in self.survey.stale().items() if name in wanted for key in keys} - {*exempt}
@@ -131,11 +133,11 @@ class Build:
         names = [stage.name for stage in SHARD_STAGES if stage.name in stages]
         work = [entry for entry in self.survey.routed(keys, names) if not entry[2].outputs.keys() >= {*names}]
         costly = [route.costly(shard.outputs) for route, _, shard in work]
-        self._prepare([stage for stages in costly for stage in stages])
         sizes = [
             shard.outputs["extracted"].stats["bytes"] * (20 * len(heavy) + 1) // 100
             for (*_, shard), heavy in zip(work, costly, strict=True)
         ]
+        self._prepare([stage for stages in costly for stage in stages], sum(sizes))
         tasks = [(route, shard.outputs) for route, _, shard in work]
         results = self.compute.map(advance, tasks, label="cleaning to tokens", sizes=sizes)
         for (_, partition, shard), (outputs, computed) in zip(work, results, strict=True):

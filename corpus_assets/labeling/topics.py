@@ -3,24 +3,15 @@
 from collections import defaultdict
 from typing import Any
 
-import polars as pl
 import pyarrow as pa
 
-from corpus_assets.cleaning.lists import built_in
-from corpus_assets.labeling.clusters import Vectors, cluster
 from corpus_assets.labeling.stages import TOPICS
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.stage.declare import NoSettings
 from corpus_assets.store.objects import Output, Store, digest
-from corpus_assets.store.tables import put_table, read_table
+from corpus_assets.store.tables import put_table
 
-RARE = 0.01
-_DOCUMENTS, _SHARDS, _TERMS, _LEAST_USES = 1500, 64, 8, 3
-# Too common to tell topics apart, though they are no sign of running text.
-_VAGUE = (
-    "about after all also any before both each get here how just like made make many more most much new now one only "
-    "other our out over same some such than then two under use used very way well what when where which while who your"
-)
+_DOCUMENTS, _SHARDS = 1500, 64
 _SCHEMA = pa.schema(
     {"domain": pa.string(), "topic": pa.int32(), "share": pa.float64(), "sampled": pa.int64(), "rare": pa.bool_()}
     | {"terms": pa.list_(pa.string()), "doc_id": pa.string()}
@@ -32,13 +23,10 @@ def topics(*, corpus: Corpus, settings: NoSettings) -> Output:
     tables = defaultdict(list)
     for shard in corpus.shards:
         tables[shard.domain].append(shard.outputs["excerpts"].files["table"])
-    found = []
-    for domain, names in sorted(tables.items()):
-        # Digests are hashes, so the lowest are a random draw. A delivery leaves other domains' results as they are.
-        drawn = sorted(names)[:_SHARDS]
-        key = digest([TOPICS.name, TOPICS.version, drawn])
-        known = corpus.store.result(key) or corpus.store.record(key, Output({}, {"rows": _of(corpus.store, drawn)}))
-        found += [{"domain": domain, **row} for row in known.stats["rows"]]
+    # Digests are hashes, so the lowest are a random draw. A delivery leaves other domains' results as they are.
+    tasks = [(corpus.store, sorted(tables[domain])[:_SHARDS]) for domain in sorted(tables)]
+    made = corpus.compute.map(_remembered, tasks, label="topics", sizes=[_DOCUMENTS * 200] * len(tasks))
+    found = [{"domain": domain, **row} for domain, rows in zip(sorted(tables), made, strict=True) for row in rows]
     shown = [
         {"domain": row["domain"], "share": row["share"], "rare": row["rare"], "excerpt": ", ".join(row["terms"])}
         for row in found
@@ -46,42 +34,10 @@ def topics(*, corpus: Corpus, settings: NoSettings) -> Output:
     return Output({"table": put_table(corpus.store, pa.Table.from_pylist(found, _SCHEMA))}, {"topics": shown})
 
 
-def _of(store: Store, tables: list[str]) -> list[dict[str, Any]]:
-    sample = pl.DataFrame(schema={"doc_id": pl.String, "excerpt": pl.String})
-    for name in tables:
-        sample = pl.concat([sample, pl.DataFrame(read_table(store, name))]).bottom_k(_DOCUMENTS, by="doc_id")
-    return find_topics(sample.sort("doc_id"))
+def _remembered(task: tuple[Store, list[str]]) -> list[dict[str, Any]]:
+    from corpus_assets.labeling.terms import topics_of
 
-
-def find_topics(sample: pl.DataFrame) -> list[dict[str, Any]]:
-    """The largest first. Documents that share no term with others belong to none."""
-    uses = _terms(sample)
-    if uses.is_empty():
-        return []
-    terms, documents = uses["term"].unique().sort(), uses["row"].unique().sort()
-    row, term = ((uses[name].rank("dense") - 1).cast(pl.Int64).to_numpy() for name in ("row", "term"))
-    found = cluster(Vectors.weighted(row, term))
-    return [
-        {
-            "topic": number,
-            "share": round(topic.size / len(sample), 4),
-            "sampled": topic.size,
-            "rare": topic.size < RARE * len(sample),
-            "terms": terms.gather(topic.terms[:_TERMS]).to_list(),
-            "doc_id": sample["doc_id"][documents[topic.typical]],
-        }
-        for number, topic in enumerate(found, 1)
-    ]
-
-
-def _terms(sample: pl.DataFrame) -> pl.DataFrame:
-    """The words of each row, and its pairs of Han characters, less function words and placeholders."""
-    common = [word for words in built_in("function_words").values() for word in words] + _VAGUE.split()
-    han = "".join(word for word in common if len(word) == 1 and not word.isascii())
-    text = pl.col("excerpt").str.replace_all(rf"\[[A-Z_]+\]|https?://\S+|[{han}]", " ").str.to_lowercase()
-    runs = sample.with_row_index("row").select("row", term=text.str.extract_all(r"\p{Han}{2,}|[\p{L}--\p{Han}]{3,24}"))
-    runs, term = runs.explode("term").drop_nulls(), pl.col("term")
-    chinese = term.str.contains(r"^\p{Han}")
-    places = runs.filter(chinese).with_columns(at=pl.int_ranges(term.str.len_chars() - 1)).explode("at")
-    uses = pl.concat([runs.filter(~chinese), places.select("row", term.str.slice(pl.col("at"), 2))]).unique()
-    return uses.filter(pl.len().over("term") >= _LEAST_USES, ~term.is_in(common)).sort("row", "term")
+    store, tables = task
+    key = digest([TOPICS.name, TOPICS.version, tables])
+    known = store.result(key) or store.record(key, Output({}, {"rows": topics_of(store, tables, _DOCUMENTS)}))
+    return list(known.stats["rows"])

@@ -33,8 +33,8 @@ def make_encoder(definition: bytes, *, fast: bool) -> Encoder:
     return encode
 
 
-def fast_encoder_agrees(definition: bytes) -> bool:
-    """Tried on seeded text that mixes the scripts, spacing and markers on which tokenizers differ."""
+def best_encoder(definition: bytes) -> Encoder:
+    """The fast one, if it agrees with Hugging Face's on seeded text that mixes scripts, spacing and markers."""
     pieces = [
         *(
             "The",
@@ -55,9 +55,11 @@ def fast_encoder_agrees(definition: bytes) -> bool:
     ]
     draw = random.Random(0)
     texts = ["", *("".join(draw.choices(pieces, k=draw.randint(1, 40))) for _ in range(300))]
+    reference = make_encoder(definition, fast=False)
     try:
-        ids, offsets = make_encoder(definition, fast=True)(texts)
+        fast = make_encoder(definition, fast=True)
+        ids, offsets = fast(texts)
     except ValueError:
-        return False
-    right_ids, right_offsets = make_encoder(definition, fast=False)(texts)
-    return np.array_equal(ids, right_ids) and np.array_equal(offsets, right_offsets)
+        return reference
+    right_ids, right_offsets = reference(texts)
+    return fast if np.array_equal(ids, right_ids) and np.array_equal(offsets, right_offsets) else reference

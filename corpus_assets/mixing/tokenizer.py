@@ -9,7 +9,6 @@ from typing import Any
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from corpus_assets.errors import CorpusError, listed
-from corpus_assets.mixing.encoders import fast_encoder_agrees
 from corpus_assets.mixing.stages import TokenizerSettings
 from corpus_assets.recipe.augment import Augmentation
 from corpus_assets.recipe.base import RecipeFile
@@ -62,7 +61,6 @@ def pin_tokenizer(*, sample: Sample, settings: TokenizerSettings) -> Output:
         "separator_id": tokenizer.token_to_id(separator),
         "chat_template": origin,
         "template_tokens": named,
-        "fast": fast_encoder_agrees(files["tokenizer.json"]),
     }
     return Output({name: sample.store.put(content) for name, content in files.items()}, stats)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus_assets.mixing.encoders import Encoder, make_encoder
+from corpus_assets.mixing.encoders import Encoder, best_encoder
 from corpus_assets.stage.declare import NoSettings
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Store
@@ -29,7 +29,7 @@ def tokenize(*, shard: Shard, settings: NoSettings) -> pa.Table:
     dtype = pin.stats["dtype"]
     plain = pc.is_null(documents["roles"])
     texts = documents["text"] if documents["roles"].null_count == len(documents) else documents["text"].filter(plain)
-    ids, offsets = _encoder(shard.store, pin.files["tokenizer.json"], pin.stats["fast"])(texts.to_pylist())
+    ids, offsets = _encoder(shard.store, pin.files["tokenizer.json"])(texts.to_pylist())
     column = pa.LargeListArray.from_arrays(offsets, ids.astype(dtype))
     chat = pa.table([pa.nulls(len(texts), field.type) for field in _CHAT], _CHAT)
     if len(texts) < len(documents):
@@ -58,8 +58,8 @@ def tokenize(*, shard: Shard, settings: NoSettings) -> pa.Table:
 
 
 @functools.lru_cache(maxsize=2)
-def _encoder(store: Store, definition: str, fast: bool) -> Encoder:
-    return make_encoder(store.read(definition), fast=fast)
+def _encoder(store: Store, definition: str) -> Encoder:
+    return best_encoder(store.read(definition))
 
 
 @functools.lru_cache(maxsize=2)

@@ -8,8 +8,8 @@ Result = TypeVar("Result")
 
 
 class Compute(Protocol):
-    def prepare(self, modules: Iterable[str]) -> None:
-        """Names the modules that coming tasks need, so that they are imported once for all workers."""
+    def prepare(self, modules: Iterable[str], size: int) -> None:
+        """Tells of coming work and the modules that it needs, so that workers can start while this process is busy."""
 
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
@@ -20,7 +20,7 @@ class Compute(Protocol):
 class Inline:
     """Everything in this process."""
 
-    def prepare(self, modules: Iterable[str]) -> None:
+    def prepare(self, modules: Iterable[str], size: int) -> None:
         pass
 
     def map(

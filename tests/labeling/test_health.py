@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from corpus_assets.labeling.topics import find_topics
+from corpus_assets.labeling.terms import find_topics
 from tests.prose import chinese, english
 
 
