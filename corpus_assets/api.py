@@ -99,11 +99,15 @@ def _launch(project: Project, targets: Targets, message: str, compute: dict[str,
 
     from corpus_assets.assets.events import RECOMPUTED
     from corpus_assets.assets.jobs import BUILD, run_config, selection
+    from corpus_assets.assets.pipeline import pipeline
     from corpus_assets.definitions import definitions
     from corpus_assets.resources.compute import ComputeResource
     from corpus_assets.resources.instance import dagster_home
 
-    job = definitions(project.root, ComputeResource(**compute)).resolve_job_def(BUILD.name)
+    # Defined with its selection, since narrowing the whole job afterwards would build it twice.
+    narrowed = dg.define_asset_job(BUILD.name, selection(targets.assets))
+    whole = definitions(project.root, ComputeResource(**compute))
+    job = dg.Definitions([pipeline], jobs=[narrowed], resources=whole.resources).resolve_job_def(BUILD.name)
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     # Under the lock, no other process is creating Dagster's tables, and a terminal run that is "started" is dead.
     with project.store.locked(), dg.DagsterInstance.from_config(str(dagster_home(project.root))) as instance:
@@ -114,7 +118,6 @@ def _launch(project: Project, targets: Targets, message: str, compute: dict[str,
                 run_config(targets.partitions, message) | quiet,
                 instance,
                 tags=_FROM_TERMINAL,
-                asset_selection=selection(targets.assets),
             )
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None

@@ -20,6 +20,8 @@ from corpus_assets.store.tables import bulk_start
 
 COLUMNS = ("token_file", "token_start", "tokens", "position", "marked", "loss", "second")
 _TASK_TOKENS = 4 << 20
+Written = Callable[[Path, int], None]
+"""Told how many bytes of a file are final."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,13 @@ class _Stretch:
 
 
 def pack(
-    store: Store, compute: Compute, path: Path, layout: Layout, order: NDArray[np.uint16], streams: Sequence[pa.Table]
+    store: Store,
+    compute: Compute,
+    path: Path,
+    layout: Layout,
+    order: NDArray[np.uint16],
+    streams: Sequence[pa.Table],
+    written: Written | None = None,
 ) -> None:
     """Writes a `.bin` and its `.idx`. Sample i is the next `length` tokens of `streams[order[i]]`."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -54,8 +62,9 @@ def pack(
     tasks = list(_stretches(store, layout, path, order, streams))
     # Copying a token costs about a thirtieth of taking a byte of text through the pipeline.
     sizes = [len(task.order) * layout.length // 30 for task in tasks]
-    for _ in compute.map(_write, tasks, label="release", sizes=sizes):
-        pass
+    for task, _ in zip(tasks, compute.map(_write, tasks, label="release", sizes=sizes), strict=True):
+        if written:
+            written(path, (task.first + len(task.order)) * layout.length * np.dtype(layout.dtype).itemsize)
     write_index(path.with_suffix(".idx"), np.full(len(order), layout.length), layout.dtype)
 
 

@@ -4,7 +4,6 @@ import functools
 import json
 import shutil
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_assets.mixing.card import data_card
-from corpus_assets.mixing.packing import COLUMNS, Layout, pack
+from corpus_assets.mixing.hashing import Hashes
+from corpus_assets.mixing.packing import COLUMNS, Layout, Written, pack
 from corpus_assets.mixing.stages import ReleaseSettings
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.corpus import Corpus
-from corpus_assets.store.objects import FORMAT, Output, Store, digest, file_digest
+from corpus_assets.store.objects import FORMAT, Output, Store, digest
 from corpus_assets.store.tables import read_table
 
 # An input's file whose name starts with this is copied into the release.
@@ -27,26 +27,28 @@ _CARRIED = "release/"
 
 def release(*, corpus: Corpus, settings: ReleaseSettings) -> Output:
     """Its stats name the folder, and give the size and hashes of every file in it."""
-    store = corpus.store
+    store, hashes = corpus.store, Hashes()
     with store.scratch() as draft:
         manifest = _head(settings.name, corpus.scope, corpus.outputs)
-        pack_folder(store, corpus.compute, draft, corpus.outputs)
+        pack_folder(store, corpus.compute, draft, corpus.outputs, hashes.written)
         card = data_card(manifest, corpus.outputs["compliance"]).encode()
         (draft / "README.md").write_bytes(card)
-        manifest["files"] = describe_files(draft)
+        manifest["files"] = hashes.describe(draft)
         text = json.dumps(manifest, ensure_ascii=False, indent=2).encode() + b"\n"
         (draft / "manifest.json").write_bytes(text)
+        files = hashes.describe(draft)
         folder = store.release_folder(f"{corpus.scope}-{digest(manifest)[:12]}")
         folder.parent.mkdir(exist_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
-    files = manifest["files"] | describe_files(folder, "manifest.json")
     stats = {"folder": folder.name, "tokens": manifest["tokens"], "samples": manifest["samples"], "files": files}
     # The two texts are stored, so that a restored release has them as they were whatever version restores it.
     return Output({"README.md": store.put(card), "manifest.json": store.put(text)}, stats)
 
 
-def pack_folder(store: Store, compute: Compute, folder: Path, inputs: Mapping[str, Output]) -> None:
+def pack_folder(
+    store: Store, compute: Compute, folder: Path, inputs: Mapping[str, Output], written: Written | None = None
+) -> None:
     """Everything in a release but its manifest and card, from the outputs of its inputs."""
     mixture, tokenizer = inputs["mixture"], inputs["tokenizer"]
     layout, held_out = layout_of(mixture, tokenizer), mixture.stats["validation"]
@@ -57,9 +59,8 @@ def pack_folder(store: Store, compute: Compute, folder: Path, inputs: Mapping[st
         return table.filter(functools.reduce(pc.and_, tests)).select(COLUMNS).combine_chunks()
 
     order, streams = read_table(store, mixture.files["samples"])["stream"].to_numpy(), mixture.stats["streams"]
-    pack(
-        store, compute, folder / "train.bin", layout, order, [stream("train", s["domain"], s["part"]) for s in streams]
-    )
+    training = [stream("train", facts["domain"], facts["part"]) for facts in streams]
+    pack(store, compute, folder / "train.bin", layout, order, training, written)
     names = sorted({*mixture.stats["domains"], *held_out})
     np.save(folder / "train.domains.npy", np.array([names.index(s["domain"]) for s in streams], np.uint16)[order])
     for name, samples in held_out.items():
@@ -79,17 +80,6 @@ def layout_of(mixture: Output, tokenizer: Output) -> Layout:
     return Layout(
         facts["sequence_length"], facts["stride"], ids["dtype"], ids["separator_id"], facts["marker"], flagged
     )
-
-
-def describe_files(folder: Path, pattern: str = "**/*") -> dict[str, dict[str, Any]]:
-    paths = sorted(path for path in folder.glob(pattern) if path.is_file())
-    with ThreadPoolExecutor() as threads:
-        hashes = {(path, kind): threads.submit(file_digest, path, kind) for path in paths for kind in ("sha256", "md5")}
-    return {
-        path.relative_to(folder).as_posix(): {"bytes": path.stat().st_size}
-        | {kind: hashes[path, kind].result() for kind in ("sha256", "md5")}
-        for path in paths
-    }
 
 
 def _head(name: str, mixture: str, inputs: Mapping[str, Output]) -> dict[str, Any]:
