@@ -15,6 +15,7 @@ from corpus_assets.resources.project import ProjectResource
 from corpus_assets.training.tuning.options import Options
 
 _SEARCH, _VERDICT = "proxy_search", "proxy_verdict"
+_NOT_RUN = "None was run. Launch the job `tune`, or these two assets alone."
 _FROM_TERMINAL = {"corpus/launched_by": "tune"}
 
 
@@ -42,7 +43,9 @@ def proxy(context: dg.AssetExecutionContext, config: TuneConfig, project: Projec
     if context.job_name != TUNE.name and (
         "dagster/backfill" in context.run.tags or not chosen or chosen - {_SEARCH, _VERDICT}
     ):
-        context.log.info("No experiment was run. Launch the job `tune`, or these two assets alone.")
+        # A backfill ends as failed if an asset of it has no event.
+        for key in sorted(context.selected_asset_keys):
+            yield dg.MaterializeResult(asset_key=key, metadata={"experiment": _NOT_RUN})
         return
     try:
         experiment = Experiment(project.open(), config, context.log.info)

@@ -127,7 +127,9 @@ def test_materialising_everything_starts_no_experiment(lopsided):
     job = definitions(lopsided.root).resolve_implicit_global_asset_job_def()
     keys = [dg.AssetKey(name) for name in ("training_runs", "proxy_search", "proxy_verdict")]
     result = job.execute_in_process(asset_selection=keys)
-    assert [event.asset_key for event in result.get_asset_materialization_events()] == keys[:1]
+    made = result.asset_materializations_for_node("proxy")
+    assert [list(event.metadata) for event in made] == [["experiment"]] * 2
+    assert all("None was run" in event.metadata["experiment"].value for event in made)
 
 
 @pytest.mark.slow
