@@ -122,7 +122,7 @@ class Whole:
 
     def _whole_inputs(self, stage: WholeStage, scope: Scope) -> list[tuple[str, str]]:
         others = [other for name in stage.inputs if isinstance(other := STAGES[name], WholeStage)]
-        return [(other.name, getattr(scope, other.per) if other.per else "") for other in others]
+        return [(other.name, scope_name(other, scope)) for other in others]
 
     def _fingerprint(self, stage: WholeStage, name: str, scope: Scope) -> str | None:
         versions: list[Any] = []

@@ -1,8 +1,6 @@
 """A mixture's documents in other trainers' formats. A new format is one function and one line of `FORMATS`."""
 
 import json
-import shutil
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from corpus_assets.export import chats, texts, tokens
 from corpus_assets.export.drawn import Drawn, Written
 from corpus_assets.privacy.gate import require_releasable
 from corpus_assets.project import Project
-from corpus_assets.store.objects import file_digest
+from corpus_assets.store.objects import file_digest, replacing
 from corpus_assets.store.snapshots import Snapshot
 
 FORMATS: dict[str, Callable[[Drawn, Path], list[Written]]] = {
@@ -30,16 +28,12 @@ def export(project: Project, snapshot: Snapshot, mixture: str, form: str, folder
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{folder} is not empty. Name a new folder to export into.")
     require_releasable(project, snapshot)
-    draft = folder.with_name(f".{uuid.uuid4().hex}.tmp")
-    draft.mkdir(parents=True)
-    try:
+    with replacing(folder) as draft:
+        draft.mkdir()
         drawn = Drawn(project.store, snapshot, mixture, folder, meta)
         (draft / "README.md").write_bytes(drawn.card)
         written = FORMATS[form](drawn, draft)
         files = [vars(file) | {"sha256": file_digest(draft / file.path)} for file in written]
         listing = {"snapshot": snapshot.id, "mixture": mixture, "format": form, "files": files}
         (draft / "files.json").write_text(json.dumps(listing, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
-        draft.replace(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return written

@@ -1,7 +1,6 @@
 """Gives back an old release, byte for byte, from stored tokens in their stored order. It reruns no stage."""
 
 import shutil
-import uuid
 from pathlib import Path
 
 from corpus_assets.errors import CorpusError, listed
@@ -10,7 +9,7 @@ from corpus_assets.mixing.release import pack_folder
 from corpus_assets.privacy.gate import require_releasable
 from corpus_assets.project import Project
 from corpus_assets.stage.compute import Compute
-from corpus_assets.store.objects import Store
+from corpus_assets.store.objects import Store, replacing
 from corpus_assets.store.snapshots import Snapshot, Snapshots
 
 
@@ -21,12 +20,8 @@ def restore(project: Project, snapshot: Snapshot, folder: Path, compute: Compute
         raise CorpusError(f"{folder} is not empty. Name a new folder to restore into.")
     Snapshots(project.store).require_data(snapshot)
     require_releasable(project, snapshot)
-    draft = folder.absolute().with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
+    with replacing(folder.absolute()) as draft:
         _repack(project.store, snapshot, mixture, draft, compute)
-        draft.replace(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _repack(store: Store, snapshot: Snapshot, mixture: str, folder: Path, compute: Compute) -> None:

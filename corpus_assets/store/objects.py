@@ -39,14 +39,14 @@ def file_digest(path: Path, algorithm: str = "sha256") -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name beside `path`, which takes its place if the block succeeds."""
+    """A temporary name beside `path`, for a file or a folder, which takes its place if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         yield draft
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        _remove(draft)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -179,7 +179,7 @@ class Store:
 
 
 def _remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
