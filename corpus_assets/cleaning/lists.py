@@ -3,9 +3,7 @@
 import functools
 from importlib.resources import files
 
-from corpus_assets.errors import CorpusError
 from corpus_assets.intake.decoding import decode
-from corpus_assets.recipe.base import RecipeFile
 from corpus_assets.recipe.cleaning import EntryList
 
 
@@ -23,14 +21,8 @@ def built_in(name: str) -> dict[str, list[str]]:
 
 
 def given(entries: EntryList) -> list[str]:
-    return [*filter(None, map(str.strip, entries.items)), *(line for f in entries.files for line in _entries(_text(f)))]
-
-
-def _text(file: RecipeFile) -> str:
-    text = decode(file.read())
-    if text is None and file.read():
-        raise CorpusError(f"{file.path} is not a text file. Save it as plain text, with one entry a line.")
-    return text or ""
+    filed = (line for file in entries.files for line in _entries(decode(file.read(), file.path)))
+    return [*filter(None, map(str.strip, entries.items)), *filed]
 
 
 def _entries(text: str) -> list[str]:

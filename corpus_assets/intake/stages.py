@@ -50,6 +50,7 @@ EXTRACTED = IntakeStage(
     layer="raw",
     about="One row a record: id, text, language, domain and every other field. Unreadable records are rejects.",
     run="intake.extract:extract",
+    version=2,
     inputs=("raw",),
     settings=ExtractSettings,
     checks=(Check("records_add_up", "Every record read is a document or a reject.", _records_add_up),),

@@ -26,7 +26,7 @@ _SECTIONS = {
 
 
 def read_guideline(file: RecipeFile) -> str:
-    text = (decode(file.read()) or "").replace("\r\n", "\n")
+    text = decode(file.read(), file.path).replace("\r\n", "\n")
     if not _VERSION.search(text):
         raise CorpusError(f"{file.path} has no version. It must be a text file with a line such as `Version: 1`.")
     return text
