@@ -21,7 +21,7 @@ def sql(query: str, snapshot: str) -> None:
 
     from corpus_assets.engine.catalog import open_catalog
 
-    with open_catalog(open_store(folder()), snapshot) as db:
+    with open_catalog(open_store(folder()), snapshot, query) as db:
         try:
             db.execute(query)
             values = db.fetchall() if wants_json() else db.fetchmany(_MOST_ROWS + 1)

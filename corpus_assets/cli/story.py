@@ -70,6 +70,7 @@ def _show(story: Story) -> None:
         if fact:
             say(f"{name:<12}{fact}")
     table([vars(reading) | {"fired": "fired" if reading.fired else ""} for reading in story.signals], title="Signals")
+    table(story.labels, title="Labels")
     if story.cluster:
         table(story.cluster.members, title=f"Duplicate cluster of {story.cluster.size:,}")
         table(story.cluster.passages, title="Beside the kept document: the start, then the differences")
@@ -89,7 +90,7 @@ def _decision(name: str) -> click.Command:
         documents = [tracer.find(doc) for doc in docs]
         for document in documents if name == "keep" else ():
             trace = tracer.trace(next(tracer.history()), document)
-            if trace and not trace.fate["kept"] and not trace.rows["eligible"]["drop_reason"]:
+            if trace and not trace.fate["kept"] and not trace.row("eligible").get("drop_reason"):
                 raise CorpusError(
                     f"{document.doc_id} passes the rules; it is dropped as {trace.fate['drop_reason']}, which a "
                     f"decision does not overrule. See `corpus why {document.doc_id[:12]}`."

@@ -70,7 +70,13 @@ def _domains(survey: Survey, comparison: Comparison | None, name: str) -> dict[s
     if "augmented" not in whole.state.whole:
         if comparison is None or comparison.before.recipe["domains"].keys() != survey.project.recipe.domains.keys():
             return {}
-        whole = replace(whole, state=comparison.before)
+        before = comparison.before
+        if not comparison.before_stages.keys() >= {*stage.inputs}:
+            return {}
+        made = before.whole["mixture"].get(name)
+        if made and stage.values(before.recipe, scope) == stage.values(survey.state.recipe, scope):
+            return dict(made.stats["domains"])
+        whole = replace(whole, state=before)
     from corpus_assets.mixing.mixture import forecast
     from corpus_assets.store.views import connect
 

@@ -13,31 +13,39 @@ from corpus_assets.errors import CorpusError
 from corpus_assets.lineage.diff import compare
 from corpus_assets.lineage.documents import Document, Trace, Tracer
 from corpus_assets.lineage.metrics import Metric
-from corpus_assets.lineage.why import dropping_asset
+from corpus_assets.lineage.pairs import pair_states
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
 from corpus_assets.store.views import rows
 
+_MOVED = """
+    CREATE TEMP TABLE moved AS
+    SELECT doc_id, source, domain_after NOT NULL AS remains, shift,
+           [CASE WHEN was THEN '0' || coalesce(reason_before, '') END,
+            CASE WHEN now THEN '1' || coalesce(reason_after, '') END] AS fates
+    FROM (
+        SELECT *, domain_before = coalesce($domain, domain_before) AS was,
+               domain_after = coalesce($domain, domain_after) AS now,
+               if(now, {after}, 0) - if(was, {before}, 0) AS shift
+        FROM pairs
+    ) WHERE shift * $direction > 0
+"""
 # The group of documents that did most to move a metric.
 _HEAVIEST = """
-    WITH sides AS (
-        SELECT doc_id, source, date, domain, drop_reason, -({value}) AS part, 0 AS side FROM before.documents UNION ALL
-        SELECT doc_id, source, date, domain, drop_reason, {value}, 1 FROM after.documents
-    ), moved AS (
-        SELECT doc_id, any_value(source) AS source, any_value(source || '|' || date) AS key, sum(part) AS shift,
-               list(side || coalesce(drop_reason, '') ORDER BY side) AS fates
-        FROM sides WHERE domain = coalesce($domain, domain) GROUP BY doc_id HAVING shift * $direction > 0
-    )
-    SELECT arg_max({{'doc_id': doc_id, 'source': source}}, (abs(shift), doc_id)) AS document,
-           list(DISTINCT key ORDER BY key) AS partitions
-    FROM moved GROUP BY fates ORDER BY abs(sum(shift)) DESC, fates LIMIT 1
+    CREATE TEMP TABLE heaviest AS
+    FROM moved WHERE fates = (SELECT fates FROM moved GROUP BY fates ORDER BY abs(sum(shift)) DESC, fates LIMIT 1)
+"""
+_PARTITIONS = """
+    SELECT source || '|' || date FROM before.extracted WHERE doc_id IN (SELECT doc_id FROM heaviest WHERE NOT remains)
+    UNION SELECT source || '|' || date FROM after.extracted WHERE doc_id IN (SELECT doc_id FROM heaviest WHERE remains)
+    ORDER BY 1
 """
 _VALUES = {
-    "tokens": "if(kept, tokens, 0)",
-    "kept": "kept::INTEGER",
+    "tokens": "if(kept_{side}, tokens_{side}, 0)",
+    "kept": "kept_{side}::INTEGER",
     "documents": "1",
-    "dropped": "(NOT kept)::INTEGER",
-    "duplicates": "coalesce(drop_reason LIKE '%duplicate', false)::INTEGER",
+    "dropped": "(NOT kept_{side})::INTEGER",
+    "duplicates": "coalesce(reason_{side} LIKE '%duplicate', false)::INTEGER",
 }
 
 
@@ -68,7 +76,7 @@ def blame_document(store: Store, name: str) -> Blame:
             return replace(_explain(tracer, document, parent, snapshot), history=history)
     snapshot, trace = steps[-1]
     assert trace, "it was found in some snapshot, and is the same in all"
-    asset, reason = dropping_asset(trace) or "raw", trace.fate["drop_reason"]
+    asset, reason = trace.dropped_by or "raw", trace.fate["drop_reason"]
     domain = trace.fate["domain"]
     ruled = reason in snapshot.recipe["domains"][domain]["rules"]
     cause = f"domains.{domain}.rules.{reason}" if ruled else reason or f"delivery {trace.partition}"
@@ -109,13 +117,19 @@ def _explain_metric(store: Store, metric: Metric, parent: Snapshot, snapshot: Sn
         asset = causes[0].asset if causes else "selection"
         return _blame("", parent, snapshot, asset, comparison.changed(asset) or [], causes)
     tracer = Tracer(store)
-    attach(tracer.db, store, comparison.before, "before")
-    attach(tracer.db, store, comparison.after, "after")
-    value = _VALUES.get(metric.name, "coalesce(drop_reason = $reason, false)::INTEGER")
-    named = {} if metric.name in _VALUES else {"reason": metric.name}
-    group = rows(tracer.db, _HEAVIEST.format(value=value), domain=metric.domain, direction=direction, **named)[0]
-    found = _explain(tracer, Document(**group["document"]), parent, snapshot, comparison)
-    return replace(found, partitions=group["partitions"])
+    db = tracer.db
+    pair_states(db, store, comparison.before, comparison.after)
+    attach(db, store, comparison.before, "before", ["extracted"])
+    attach(db, store, comparison.after, "after", ["extracted"])
+    value = _VALUES.get(metric.name, "coalesce(reason_{side} = $reason, false)::INTEGER")
+    named = {"domain": metric.domain, "direction": direction} | (
+        {} if metric.name in _VALUES else {"reason": metric.name}
+    )
+    db.execute(_MOVED.format(before=value.format(side="before"), after=value.format(side="after")), named)
+    db.execute(_HEAVIEST)
+    (document,) = rows(db, "SELECT doc_id, source FROM heaviest ORDER BY abs(shift) DESC, doc_id DESC LIMIT 1")
+    found = _explain(tracer, Document(**document), parent, snapshot, comparison)
+    return replace(found, partitions=[key for (key,) in db.execute(_PARTITIONS).fetchall()])
 
 
 def _explain(
@@ -142,12 +156,12 @@ def _explain(
 def _deciding_asset(stages: Iterable[str], was: Trace, now: Trace) -> str:
     if was.fate["domain"] != now.fate["domain"]:
         return "extracted"
-    if _fate(was) != _fate(now) and was.rows["eligible"]["decision"] != now.rows["eligible"]["decision"]:
+    if _fate(was) != _fate(now) and was.row("eligible").get("decision") != now.row("eligible").get("decision"):
         return "eligible"
     # A later stage has no row for a document that an earlier one dropped, so the earliest difference decides.
     columns = ("drop_reason", "dup_of", "split") if _fate(was) != _fate(now) else ("text", "tokens")
     for stage in stages:
-        if any(was.rows.get(stage, {}).get(column) != now.rows.get(stage, {}).get(column) for column in columns):
+        if any(was.row(stage).get(column) != now.row(stage).get(column) for column in columns):
             return stage
     return "selection"
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from corpus_assets.engine.catalog import attach
 from corpus_assets.engine.causes import Comparison
 from corpus_assets.engine.snapshot import all_causes
 from corpus_assets.lineage.moves import Moves, find_moves
+from corpus_assets.lineage.pairs import pair_states
 from corpus_assets.recipe.keys import Change, changes
-from corpus_assets.stage.declare import EDITS
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
 from corpus_assets.store.views import connect
@@ -40,9 +39,8 @@ def diff(store: Store, before: Snapshot, after: Snapshot) -> Diff:
     moves = None
     if Snapshots(store).refs().retired.keys().isdisjoint([before.id, after.id]):
         with connect() as db:
-            attach(db, store, comparison.before, "before")
-            attach(db, store, comparison.after, "after")
-            moves = find_moves(db, edited_partitions(comparison))
+            pair_states(db, store, comparison.before, comparison.after)
+            moves = find_moves(db, store, comparison)
     return Diff(
         before.id,
         after.id,
@@ -52,20 +50,6 @@ def diff(store: Store, before: Snapshot, after: Snapshot) -> Diff:
         assets,
         moves,
         _shifts(before, after),
-    )
-
-
-def edited_partitions(comparison: Comparison) -> list[str]:
-    """Where a document that both states keep may have other text: more than its gate must have changed."""
-    both = comparison.before.partitions.keys() & comparison.after.partitions.keys()
-    gates = {"verdicts", "scores", "eligible"}
-    return sorted(
-        key
-        for key in both
-        for asset in ("extracted", *EDITS)
-        if asset in comparison.after_stages
-        and comparison.differs(asset, key)
-        and any(cause.asset not in gates for cause in comparison.causes(asset, key))
     )
 
 

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import duckdb
 
 from corpus_assets.errors import CorpusError
+from corpus_assets.stage.declare import EDITS
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
 from corpus_assets.store.state import Partition
-from corpus_assets.store.views import connect, rows, scan
+from corpus_assets.store.views import connect, literal, one_of, rows, scan
 
-_SHORTEST_PREFIX = 6
+Row = dict[str, Any]
+
 _NAMES = "doc_id, source, source_id, source_file, line"
 
 
@@ -26,28 +30,50 @@ class Document:
 
 @dataclass(frozen=True)
 class Trace:
-    """A document in one snapshot."""
+    """A document in one snapshot. A table is read only once its row is asked for."""
 
     partition: str
-    rows: dict[str, dict[str, Any]]
-    """By stage, in the order of the graph. A stage that the document did not reach is absent."""
+    _tables: Mapping[str, str]
+    _read: Callable[[str], Row]
+
+    def row(self, stage: str) -> Row:
+        """Empty if the document did not reach the stage, or the snapshot has no such stage."""
+        return self._read(self._tables[stage]) if stage in self._tables else {}
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """Of every stage that it reached, in the order of the graph."""
+        return {stage: row for stage in self._tables if (row := self.row(stage))}
 
     @property
-    def fate(self) -> dict[str, Any]:
-        return self.rows["selection"]
+    def fate(self) -> Row:
+        return self.row("selection")
+
+    @property
+    def dropped_by(self) -> str | None:
+        """The first asset that gave its drop reason."""
+        reason = self.fate["drop_reason"]
+        return next(stage for stage in self._tables if self.row(stage).get("drop_reason") == reason) if reason else None
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """As it was read, and after each stage that edited it."""
+        return {stage: text for stage in ("extracted", *EDITS) if (text := self.row(stage).get("text")) is not None}
 
     @property
     def text(self) -> str:
         """After its last edit. It is masked only if the document reached `masked`."""
-        return next(str(row["text"]) for row in reversed(self.rows.values()) if row.get("text") is not None)
+        return [*self.texts.values()][-1]
 
 
 @dataclass(frozen=True)
 class Tracer:
     store: Store
     db: duckdb.DuckDBPyConnection = field(default_factory=connect)
-    _rows: dict[tuple[str, str], dict[str, Any] | None] = field(default_factory=dict)
+    _rows: dict[tuple[str, str], Row] = field(default_factory=dict)
     _partitions: dict[str, Partition] = field(default_factory=dict)
+    _holds: dict[tuple[str, str], bool] = field(default_factory=dict)
+    """Whether a table of `extracted` has a `doc_id`. Snapshots share most of these tables."""
 
     def history(self) -> Iterator[Snapshot]:
         """The snapshots that still have their data, newest first."""
@@ -58,45 +84,66 @@ class Tracer:
     def find(self, name: str) -> Document:
         """By `doc_id`, the start of one, `source_id` or `source:source_id`; in the latest snapshot that has it."""
         latest = self._tables(Snapshots(self.store).find())
-        older = list({table for snapshot in self.history() for table in self._tables(snapshot)} - {*latest})
-        exact = "doc_id = $1 OR source_id = $1 OR source || ':' || source_id = $1"
-        begun = f"length($1) >= {_SHORTEST_PREFIX} AND starts_with(doc_id, $1)"
-        for tables, test in ((latest, exact), (latest, begun), (older, f"{exact} OR {begun}")):
-            query = f"SELECT DISTINCT ON (doc_id) {_NAMES} FROM {scan(self.store, tables)} WHERE {test} ORDER BY 1"
-            found = rows(self.db, f"{query} LIMIT 10", name) if tables else []
-            if len(found) > 1:
-                raise CorpusError(f"`{name}` fits several documents. Give one of these ids:\n{_choices(found)}")
-            if found:
-                return Document(found[0]["doc_id"], found[0]["source"])
+        # Each test is of one stored column, so that DuckDB reads the others only for the rows that pass.
+        own_ids = one_of([name, *(name[colon.end() :] for colon in re.finditer(":", name))])
+        own = [f"source_id IN {own_ids} AND {literal(name)} IN (source_id, source || ':' || source_id)"]
+        begun = [f"starts_with(doc_id, '{name}')"] if re.fullmatch(r"[0-9a-f]{6,}", name) else []
+        found = self._matching(latest, own + begun)
+        found = [row for row in found if row["doc_id"] == name or row["test"] == 0] or found
+        if not found:
+            older = {table for snapshot in self.history() for table in self._tables(snapshot)} - {*latest}
+            found = self._matching(sorted(older), own + begun)
+        if len({row["doc_id"] for row in found}) > 1:
+            raise CorpusError(f"`{name}` fits several documents. Give one of these ids:\n{_choices(found)}")
+        if found:
+            self._holds[found[0]["table"], found[0]["doc_id"]] = True
+            return Document(found[0]["doc_id"], found[0]["source"])
         alike = "greatest(jaro_winkler_similarity(doc_id, $1), jaro_winkler_similarity(source_id, $1))"
         query = f"SELECT {_NAMES} FROM {scan(self.store, latest)} ORDER BY {alike} DESC, doc_id LIMIT 5"
         raise CorpusError(f"No snapshot has a document `{name}`. The nearest:\n{_choices(rows(self.db, query, name))}")
 
     def trace(self, snapshot: Snapshot, document: Document) -> Trace | None:
-        shards = [(part.key, shard) for part in self._of(snapshot, document.source) for shard in part.shards]
-        if not shards:
+        shards = {
+            shard.outputs["extracted"].files["table"]: (partition.key, shard)
+            for partition in self._of(snapshot, document.source)
+            for shard in partition.shards
+        }
+        if not (holder := self._holder(list(shards), document.doc_id)):
             return None
-        tables = [shard.outputs["extracted"].files["table"] for _, shard in shards]
-        found = self._row(scan(self.store, tables), document.doc_id, "file_index")
-        if not found:
-            return None
-        key, shard = shards[found["file_index"]]
+        key, shard = shards[holder]
         outputs = {name: scopes[""] for name, scopes in snapshot.whole.items() if "" in scopes} | shard.outputs
         stages = [name for name in snapshot.stages if name in outputs and "table" in outputs[name].files]
-        held = {name: self._row(scan(self.store, [outputs[name].files["table"]]), document.doc_id) for name in stages}
-        return Trace(key, {name: row for name, row in held.items() if row})
+        return Trace(key, {name: outputs[name].files["table"] for name in stages}, partial(self._row, document.doc_id))
 
     def partner(self, snapshot: Snapshot, doc_id: str) -> Trace | None:
         """Another document of the same snapshot, such as the one that a duplicate matches."""
-        fate = self._row(scan(self.store, [snapshot.whole["selection"][""].files["table"]]), doc_id)
+        fate = self._row(doc_id, snapshot.whole["selection"][""].files["table"])
         return self.trace(snapshot, Document(doc_id, fate["source"])) if fate else None
 
-    def _row(self, tables: str, doc_id: str, columns: str = "*") -> dict[str, Any] | None:
-        query = f"SELECT {columns} FROM {tables} WHERE doc_id = ? LIMIT 1"
-        if (query, doc_id) not in self._rows:
-            by_document = "doc_id" in self.db.sql(f"FROM {tables}").columns
-            self._rows[query, doc_id] = next(iter(rows(self.db, query, doc_id)), None) if by_document else None
-        return self._rows[query, doc_id]
+    def _matching(self, tables: list[str], tests: list[str]) -> list[Row]:
+        """The first ten documents for each test, with its place among the tests and the table that holds them."""
+        query = f"SELECT DISTINCT ON (doc_id) {_NAMES}, file_index FROM {scan(self.store, tables)} WHERE"
+        return [
+            row | {"test": place, "table": tables[row["file_index"]]}
+            for place, test in enumerate(tests if tables else ())
+            for row in rows(self.db, f"{query} {test} ORDER BY 1 LIMIT 10")
+        ]
+
+    def _holder(self, tables: list[str], doc_id: str) -> str | None:
+        unread = [table for table in tables if (table, doc_id) not in self._holds]
+        if unread and not any(self._holds.get((table, doc_id)) for table in tables):
+            found = self._matching(unread, [f"doc_id = {literal(doc_id)}"])
+            self._holds.update({(table, doc_id): any(row["table"] == table for row in found) for table in unread})
+        return next((table for table in tables if self._holds.get((table, doc_id))), None)
+
+    def _row(self, doc_id: str, table: str) -> Row:
+        if (table, doc_id) not in self._rows:
+            try:
+                found = rows(self.db, f"FROM {scan(self.store, [table])} WHERE doc_id = {literal(doc_id)} LIMIT 1")
+            except duckdb.BinderException:  # its rows are not of documents
+                found = []
+            self._rows[table, doc_id] = found[0] if found else {}
+        return self._rows[table, doc_id]
 
     def _of(self, snapshot: Snapshot, source: str | None) -> Iterator[Partition]:
         for key, name in snapshot.partitions.items():
@@ -109,5 +156,6 @@ class Tracer:
         return [shard.outputs["extracted"].files["table"] for part in self._of(snapshot, None) for shard in part.shards]
 
 
-def _choices(found: list[dict[str, Any]]) -> str:
-    return "\n".join("  {doc_id}  {source}:{source_id}  ({source_file}, line {line})".format(**row) for row in found)
+def _choices(found: list[Row]) -> str:
+    lines = ("  {doc_id}  {source}:{source_id}  ({source_file}, line {line})".format(**row) for row in found)
+    return "\n".join(dict.fromkeys(lines))

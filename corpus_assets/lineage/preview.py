@@ -19,8 +19,8 @@ from corpus_assets.engine.causes import Comparison, stage_records
 from corpus_assets.engine.graph import reads_partitions
 from corpus_assets.engine.intake import effort
 from corpus_assets.engine.survey import Survey
-from corpus_assets.lineage.diff import edited_partitions
 from corpus_assets.lineage.moves import Moves, find_moves
+from corpus_assets.lineage.pairs import pair_tables
 from corpus_assets.project import Project
 from corpus_assets.recipe.keys import Change, changes
 from corpus_assets.stage.compute import Compute
@@ -104,12 +104,13 @@ def preview(project: Project, compute: Compute, documents: int = MOST_DOCUMENTS)
             for name in [name for name in survey.state.whole if reads_partitions(name)]:
                 del survey.state.whole[name]
         build.run(Targets(["selection", "excerpts"]), guarded=False)
-        attach(db, survey.store, survey.state, "after")
+        attach(db, survey.store, survey.state, "after", ["selection", "eligible", "excerpts"])
         if latest:
             comparison = Comparison(snapshots.state(latest), latest.stages, survey.state, stage_records())
-            attach(db, survey.store, comparison.before, "before")
+            attach(db, survey.store, comparison.before, "before", ["selection", "eligible"])
             db.execute(_WHOLE if complete else _SAMPLED)
-            moves = find_moves(db, edited_partitions(comparison), "was", "now")
+            pair_tables(db, "was", "now")
+            moves = find_moves(db, survey.store, comparison)
         else:
             moves = _first_look(db)
         db.execute(_SIDES)

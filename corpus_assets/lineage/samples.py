@@ -7,7 +7,7 @@ from corpus_assets.engine.catalog import attach
 from corpus_assets.errors import CorpusError
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
-from corpus_assets.store.views import connect, rows, scan
+from corpus_assets.store.views import connect, look_up, rows, scan
 
 _DOCUMENTS = """
     WITH placed AS (
@@ -21,10 +21,8 @@ _DOCUMENTS = """
         FROM placed JOIN {streams} USING (domain, part)
         WHERE split = 'train' AND position < start + $length AND position + tokens > start
     )
-    SELECT s.*, parent, x.source, source_id, source_file, line, excerpt
-    FROM stretches s LEFT JOIN augmented USING (doc_id)
-    JOIN extracted x ON x.doc_id = coalesce(parent, s.doc_id) JOIN excerpts e ON e.doc_id = x.doc_id
-    ORDER BY sample, "offset"
+    SELECT sample, domain, coalesce(parent, s.doc_id) AS doc_id, "offset", s.tokens, parent, s.doc_id AS own_id
+    FROM stretches s LEFT JOIN (SELECT doc_id, parent FROM augmented) USING (doc_id) ORDER BY sample, "offset"
 """
 
 
@@ -42,5 +40,10 @@ def documents_of(store: Store, snapshot: Snapshot, mixture: str, samples: Sequen
     values = {f"{name}s": [stream[name] for stream in output.stats["streams"]] for name in ("domain", "part")}
     values |= {"length": output.stats["sequence_length"], "stride": output.stats["stride"]}
     with connect() as db:
-        attach(db, store, snapshots.state(snapshot))
-        return rows(db, query, **values, first=samples[0], last=samples[-1])
+        attach(db, store, snapshots.state(snapshot), only=["augmented", "extracted", "excerpts"])
+        found = rows(db, query, **values, first=samples[0], last=samples[-1])
+        look_up(db, found, "extracted", "source", "source_id", "source_file", "line")
+        look_up(db, found, "excerpts", "excerpt")
+    for row in found:  # an augmented document is described by its parent
+        row["doc_id"] = row.pop("own_id")
+    return found

@@ -12,13 +12,17 @@ from typing import Any
 from corpus_assets.errors import CorpusError
 from corpus_assets.lineage.documents import Document, Trace, Tracer
 from corpus_assets.recipe.rules import RULES
-from corpus_assets.stage.declare import EDITS
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
-from corpus_assets.store.views import rows, scan
+from corpus_assets.store.views import literal, rows, scan
 
 _MOST_PASSAGES = 5
 _PASSAGE = 200
+# Not the item's name, which may be a person's.
+_LABELS = """
+    SELECT task, p.label, confidence, votes, decided_by, fate
+    FROM {placed} p JOIN {decided} USING (task, item) WHERE doc_id = {doc_id} ORDER BY task, item
+"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,8 @@ class Story:
     evidence: dict[str, Any]
     """The row of the asset that dropped or withheld it."""
     cluster: Cluster | None
+    labels: list[dict[str, Any]]
+    """Those that passed their label set's gate, each with its `task` and its `fate` in the release."""
     drawn: dict[str, float]
     """How many times each mixture trains on it."""
     snapshots: dict[str, str]
@@ -88,40 +94,32 @@ def tell(store: Store, name: str, snapshot_name: str | None = None) -> Story:
     if not chosen:
         raise CorpusError(f"{wanted} does not hold `{name}`. The latest that does is {held[0][0].id}.")
     snapshot, trace = chosen[0]
-    read, fate = trace.rows["extracted"], trace.fate
+    read, fate = trace.row("extracted"), trace.fate
     fired = list(dict.fromkeys(rule for row in trace.rows.values() for rule in row.get("fired") or []))
-    dropped_by = dropping_asset(trace)
-    explaining = "duplicates" if fate["split"] == "withheld" else dropped_by or ""
-    texts = [
-        (stage, text) for stage in ("extracted", *EDITS) if (text := trace.rows.get(stage, {}).get("text")) is not None
-    ]
+    explaining = "duplicates" if fate["split"] == "withheld" else trace.dropped_by or ""
     return Story(
         doc_id=document.doc_id,
         snapshot=snapshot.id,
         partition=trace.partition,
         **{column: read[column] for column in ("source", "source_id", "source_file", "line", "domain", "language")},
         **{column: fate[column] for column in ("kept", "drop_reason", "split", "tokens")},
-        dropped_by=dropped_by,
-        excerpt=trace.rows["excerpts"]["excerpt"],
+        dropped_by=trace.dropped_by,
+        excerpt=trace.row("excerpts").get("excerpt", ""),
         fired=fired,
-        decision=trace.rows["eligible"]["decision"],
+        decision=trace.row("eligible").get("decision"),
         signals=_readings(snapshot, trace, fired),
-        edits={stage: len(text) - len(earlier) for (_, earlier), (stage, text) in pairwise(texts)},
-        masks=dict(Counter(trace.rows.get("masked", {}).get("masks", []))),
-        evidence={k: v for k, v in trace.rows.get(explaining, {}).items() if k not in ("doc_id", "text")},
+        edits={stage: len(text) - len(earlier) for (_, earlier), (stage, text) in pairwise(trace.texts.items())},
+        masks=dict(Counter(trace.row("masked").get("masks", []))),
+        evidence={k: v for k, v in trace.row(explaining).items() if k not in ("doc_id", "text")},
         cluster=_cluster(tracer, snapshot, trace),
+        labels=_labels(tracer, snapshot, document),
         drawn=_drawn(tracer, snapshot, document, fate["tokens"]),
         snapshots={other.id: found.fate["drop_reason"] or "kept" for other, found in held},
     )
 
 
-def dropping_asset(trace: Trace) -> str | None:
-    reason = trace.fate["drop_reason"]
-    return next((stage for stage, row in trace.rows.items() if reason and row.get("drop_reason") == reason), None)
-
-
 def _readings(snapshot: Snapshot, trace: Trace, fired: list[str]) -> list[Reading]:
-    values = trace.rows.get("signals", {}) | trace.rows.get("scores", {})
+    values = trace.row("signals") | trace.row("scores")
     limits = snapshot.recipe["domains"][trace.fate["domain"]]["rules"]
     return [
         Reading(name, signal, values[signal], limit["min"], limit["max"], name in fired)
@@ -146,9 +144,7 @@ def _cluster(tracer: Tracer, snapshot: Snapshot, trace: Trace) -> Cluster | None
     selection = scan(tracer.store, [snapshot.whole["selection"][""].files["table"]])
     query = f"SELECT doc_id, source, kept, similarity FROM {selection} WHERE dup_id = ? ORDER BY kept DESC, 1 LIMIT 20"
     other = tracer.partner(snapshot, fate["dup_of"]) if fate["dup_of"] else None
-    passages = (
-        _side_by_side(trace.text, other.text) if other and "masked" in trace.rows and "masked" in other.rows else []
-    )
+    passages = _side_by_side(trace.text, other.text) if other and trace.row("masked") and other.row("masked") else []
     members = rows(tracer.db, query, fate["dup_id"])
     return Cluster(fate["dup_id"], fate["dup_of"], fate["similarity"], fate["cluster_size"], members, passages)
 
@@ -163,10 +159,17 @@ def _side_by_side(this: str, kept: str) -> list[dict[str, str]]:
     return [{"this": one[:_PASSAGE].strip(), "kept": other[:_PASSAGE].strip()} for one, other in pairs[:_MOST_PASSAGES]]
 
 
+def _labels(tracer: Tracer, snapshot: Snapshot, document: Document) -> list[dict[str, Any]]:
+    if not snapshot.recipe.get("labels") or not snapshot.whole.keys() >= {"labeled", "labels"}:
+        return []
+    placed, decided = (scan(tracer.store, [snapshot.whole[name][""].files["table"]]) for name in ("labeled", "labels"))
+    return rows(tracer.db, _LABELS.format(placed=placed, decided=decided, doc_id=literal(document.doc_id)))
+
+
 def _drawn(tracer: Tracer, snapshot: Snapshot, document: Document, tokens: int | None) -> dict[str, float]:
     drawn = {}
     for name, mixture in snapshot.whole["mixture"].items():
         query = f"SELECT sum(tokens) AS n FROM {scan(tracer.store, [mixture.files['table']])}"
-        found = rows(tracer.db, f"{query} WHERE doc_id = ? AND split = 'train'", document.doc_id)[0]["n"]
+        found = rows(tracer.db, f"{query} WHERE doc_id = {literal(document.doc_id)} AND split = 'train'")[0]["n"]
         drawn[name] = round(found / tokens, 2) if found and tokens else 0
     return drawn

@@ -2,16 +2,18 @@
 
 import jinja2
 
-from corpus_assets.engine.catalog import attach
+from corpus_assets.engine.catalog import RUN_VIEWS, attach
 from corpus_assets.lineage.diff import diff
+from corpus_assets.lineage.report import sections
 from corpus_assets.lineage.report.histograms import histograms
 from corpus_assets.lineage.report.labels import labels_section
 from corpus_assets.lineage.report.losses import training_section
-from corpus_assets.lineage.report.sections import clusters, drops, funnel
 from corpus_assets.markdown import shown
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
-from corpus_assets.store.views import connect
+from corpus_assets.store.views import connect, look_up
+
+_VIEWS = ("selection", "excerpts", "signals", "scores", "health", "topics", "confusion", *RUN_VIEWS)
 
 
 def render_report(store: Store, snapshot: Snapshot) -> str:
@@ -23,15 +25,20 @@ def render_report(store: Store, snapshot: Snapshot) -> str:
     )
     pages.filters |= {"shown": shown, "percent": "{:.1%}".format}
     with connect() as db:
-        attach(db, store, state)
+        views = attach(db, store, state, only=_VIEWS)
+        drops, clusters, labels = sections.drops(db), sections.clusters(db), labels_section(db, views, state)
+        examples = [example for found in drops.values() for drop in found for example in drop["examples"]]
+        look_up(db, [*examples, *clusters, *labels["topics"]], "excerpts", "excerpt")
         return pages.get_template("page.html").render(
             snapshot=snapshot,
             totals=snapshot.whole["selection"][""].stats,
-            funnel=funnel(db, state),
+            funnel=sections.funnel(db, state),
             change=diff(store, snapshots.load(snapshot.parent), snapshot) if snapshot.parent else None,
-            drops=drops(db),
-            histograms=histograms(db, state),
-            clusters=clusters(db),
-            labels=labels_section(db, state),
+            drops=drops,
+            histograms=histograms(db, views, state),
+            classifiers=sections.classifiers(state),
+            evaluations=sections.evaluations(state),
+            clusters=clusters,
+            labels=labels,
             training=training_section(db),
         )

@@ -1,5 +1,6 @@
 """The spread of each signal that a rule limits, with the limit marked."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,9 @@ from corpus_assets.store.state import State
 
 _BINS = 32
 _MOST_DOCUMENTS = 50_000
+_SAMPLE = (
+    "FROM {table} WHERE doc_id IN (SELECT doc_id FROM selection WHERE domain = $1 AND doc_id <= $2) AND doc_id <= $2"
+)
 
 
 @dataclass(frozen=True)
@@ -29,14 +33,13 @@ class Histogram:
     high: str
 
 
-def histograms(db: duckdb.DuckDBPyConnection, state: State) -> dict[str, list[Histogram]]:
+def histograms(db: duckdb.DuckDBPyConnection, views: Collection[str], state: State) -> dict[str, list[Histogram]]:
     """By domain, the rules that fire most first."""
     found = {}
     for domain, counts in state.by_domain("eligible").items():
         values: dict[str, Any] = {}
-        for table in ("signals", "scores"):
-            query = f"SELECT t.* FROM {table} t JOIN selection USING (doc_id) WHERE domain = ? ORDER BY doc_id LIMIT ?"
-            values |= db.execute(query, [domain, _MOST_DOCUMENTS]).fetchnumpy()
+        for table in (name for name in ("signals", "scores") if name in views):
+            values |= db.execute(_SAMPLE.format(table=table), [domain, _last_id(counts["documents"])]).fetchnumpy()
         charts = [
             _histogram(name, signal, limit, counts[f"fired.{name}"], spread)
             for name, signal, limit in limited_signals(state.recipe["domains"][domain]["rules"])
@@ -44,6 +47,11 @@ def histograms(db: duckdb.DuckDBPyConnection, state: State) -> dict[str, list[Hi
         ]
         found[domain] = sorted(charts, key=lambda chart: -chart.hits)
     return found
+
+
+def _last_id(documents: int) -> str:
+    """A `doc_id` is a hash, so those up to this one are a random draw of about `_MOST_DOCUMENTS`."""
+    return f"{16**24 * min(_MOST_DOCUMENTS, documents) // max(documents, 1) - 1:024x}"
 
 
 def _histogram(rule: str, signal: str, limit: dict[str, Any], hits: int, values: NDArray[np.float64]) -> Histogram:

@@ -16,16 +16,13 @@ _FUNNEL = """
 """
 _DROPS = """
     SELECT domain, drop_reason AS reason, count(*) AS documents,
-           min_by({'doc_id': doc_id, 'excerpt': excerpt}, doc_id, 5) AS examples
-    FROM selection JOIN excerpts USING (doc_id) WHERE NOT kept GROUP BY domain, reason ORDER BY documents DESC, reason
+           min_by({'doc_id': doc_id}, doc_id, 5) AS examples
+    FROM selection WHERE NOT kept GROUP BY domain, reason ORDER BY documents DESC, reason
 """
 _CLUSTERS = """
-    WITH largest AS (
-        SELECT dup_of AS doc_id, count(*) AS copies, min(similarity) AS similarity,
-               array_to_string(list(DISTINCT source ORDER BY source)[:4], ', ') AS sources
-        FROM selection WHERE dup_of NOT NULL GROUP BY dup_of ORDER BY copies DESC, dup_of LIMIT 20
-    )
-    SELECT largest.*, excerpt FROM largest JOIN excerpts USING (doc_id) ORDER BY copies DESC, doc_id
+    SELECT dup_of AS doc_id, count(*) AS copies, min(similarity) AS similarity,
+           array_to_string(list(DISTINCT source ORDER BY source)[:4], ', ') AS sources
+    FROM selection WHERE dup_of NOT NULL GROUP BY dup_of ORDER BY copies DESC, dup_of LIMIT 20
 """
 
 
@@ -33,7 +30,7 @@ def funnel(db: duckdb.DuckDBPyConnection, state: State) -> list[dict[str, Any]]:
     """Documents that reach each layer, by domain."""
     masked = state.by_domain("masked")
     masks = {name: sum(n for kind, n in masked[name].items() if kind.startswith("masks.")) for name in masked}
-    return [row | {"masks": masks[row["domain"]]} for row in rows(db, _FUNNEL)]
+    return [row | {"masks": masks.get(row["domain"], 0)} for row in rows(db, _FUNNEL)]
 
 
 def drops(db: duckdb.DuckDBPyConnection) -> dict[str, list[dict[str, Any]]]:
@@ -45,3 +42,19 @@ def drops(db: duckdb.DuckDBPyConnection) -> dict[str, list[dict[str, Any]]]:
 
 def clusters(db: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
     return rows(db, _CLUSTERS)
+
+
+def classifiers(state: State) -> list[dict[str, Any]]:
+    """The figures of those that were trained here, on examples that training did not see."""
+    return [
+        {"domain": domain, "classifier": name, **figures}
+        for domain, pin in state.whole.get("classifiers", {}).items()
+        for name, figures in pin.stats.get("classifiers", {}).items()
+        if "held_out" in figures
+    ]
+
+
+def evaluations(state: State) -> dict[str, Any]:
+    """What was found of each evaluation set, `by_eval` and `by_source`."""
+    made = state.whole.get("eval_matches")
+    return made[""].stats if made and made[""].stats["by_eval"] else {}
