@@ -126,11 +126,13 @@ def find_partitions(project: Project, *, remember: bool) -> dict[str, Partition]
     partitions = []
     for source, files in found.items():
         start = _split(project, source)[0]
-        fallback = str(project.recipe.sources[source].date or UNDATED)
+        settings = project.recipe.sources[source]
+        fallback = str(settings.date or UNDATED)
         by_date = defaultdict(list)
         for file in files:
             entry = SourceFile(file.path, file.size, digests[file.location])
-            by_date[date_in(f"{start}/{file.path}") or fallback].append(entry)
+            dated = None if settings.one_delivery else date_in(f"{start}/{file.path}")
+            by_date[dated or fallback].append(entry)
         partitions += [Partition(source, date, list(_parcels(entries))) for date, entries in by_date.items()]
     return {partition.key: partition for partition in sorted(partitions, key=lambda partition: partition.key)}
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from corpus_assets.intake.deliveries import Found, suffix_of
+from corpus_assets.intake.deliveries import Found, date_in, suffix_of
 from corpus_assets.intake.readers import named_format
 
 # More kinds of name than this are titles of documents, not suppliers.
 _MOST_SOURCES = 40
+_FEWEST_DATES = 5
 _CODE = re.compile(r"pyi?|[cm]?[jt]sx?|go|rs|java|kt|[ch](?:pp|xx)?|cc|cs|rb|php|swift|scala|sh|lua|sql|r|jl|vue|cu")
 _ABOUT = re.compile(r"(?:readme|licen[cs]e|notice|_success|dataset_(?:infos?|dict))(?:\.\w+)?|state\.json", re.I)
 _DELIVERY = re.compile(r"(?:\w+=)?[\d\W_年月日]+")
@@ -37,6 +38,15 @@ def is_source_tree(files: Sequence[Found]) -> bool:
     code = [file for file in files if _CODE.fullmatch(suffix_of(file.path))]
     data = sum(file.size for file in files if holds_records(file.path) and suffix_of(file.path) != "json")
     return 4 * len(code) > len(files) and sum(file.size for file in code) >= data
+
+
+def dates_are_titles(files: Sequence[Found]) -> bool:
+    """A series of deliveries has one name and many dates. Documents that have a date each have a name each too."""
+    names = [file.path.rpartition("/")[2] for file in files if not holds_records(file.path)]
+    dated = [name for name in names if date_in(name)]
+    titles = {re.sub(r"[\d\W_]", "", name) for name in dated}
+    in_folders = any(date_in(file.path.rpartition("/")[0]) for file in files)
+    return not in_folders and len(set(map(date_in, dated))) >= _FEWEST_DATES and 2 * len(titles) > len(dated)
 
 
 def as_one(name: str, pattern: str, files: Sequence[Found]) -> Group:

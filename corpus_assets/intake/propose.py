@@ -17,7 +17,7 @@ from corpus_assets.errors import CorpusError, listed
 from corpus_assets.intake.columnar import ManyTables
 from corpus_assets.intake.deliveries import UNDATED, date_in, list_files, own_files, split_path, suffix_of
 from corpus_assets.intake.fields import CONVERSATION, shown_names
-from corpus_assets.intake.grouping import Group, as_one, groups_in
+from corpus_assets.intake.grouping import Group, as_one, dates_are_titles, groups_in
 from corpus_assets.intake.sampling import Guess, guess_source
 from corpus_assets.privacy.licences import UNKNOWN
 from corpus_assets.recipe.load import RECIPE_FILE
@@ -46,6 +46,8 @@ class _Source:
 
     @property
     def dates(self) -> list[str]:
+        if dates_are_titles(self.group.files):
+            return [UNDATED]
         return sorted({date_in(f"{self.folder}/{file.path}") or UNDATED for file in self.group.files})
 
 
@@ -73,6 +75,7 @@ def write_recipe(root: Path, paths: Sequence[str], *, licence: str | None, model
         for name, source in sources.items()
         if source.guess.doubt
     ]
+    notes += [f"`sources.{name}`: {source.guess.cut}" for name, source in sources.items() if source.guess.cut]
     root.mkdir(parents=True, exist_ok=True)
     lines = _lines(sources, licence, model and _from(root, model), use)
     recipe.write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -166,6 +169,8 @@ def _lines(sources: dict[str, _Source], licence: str | None, model: str | None, 
         for key, value in source.guess.keys.items():
             remark = f"  # {source.guess.doubt}" if key == "fields" else ""
             yield f"    {key}: {_yaml(value)}{remark}"
+        if dates_are_titles(source.group.files):
+            yield "    one_delivery: true  # the dates in its files' names are part of their titles"
         if source.dates == [UNDATED] and source.guess.latest:
             yield f"    # date: {source.guess.latest}  # the delivery's date; this is the latest in the sample"
     yield "\n# A profile sets the quality rules: prose, technical, legal, code, math, chat, or none for curated text."

@@ -9,19 +9,18 @@ from statistics import mean
 from typing import Any
 
 from corpus_assets.intake.conversations import is_complete
-from corpus_assets.intake.deliveries import Found, suffix_of
+from corpus_assets.intake.deliveries import Found
 from corpus_assets.intake.documents import NO_FIELD, document_of
 from corpus_assets.intake.fields import layout_of
 from corpus_assets.intake.grouping import is_source_tree
 from corpus_assets.intake.readers import read_batches
 from corpus_assets.intake.records import Record, Skipped, Unreadable
+from corpus_assets.intake.splitting import split_of
 from corpus_assets.recipe.reading import Reading
 from corpus_assets.recipe.rules import Profile
 
 _FILES = 30
 _RECORDS = 300
-# A plain-text file larger than any book is a collection.
-_COLLECTION = 5 << 20
 # A profile is proposed when this share of the sample has its marks, at least so many times in a document.
 _MARKS: dict[Profile, tuple[str, int, float]] = {
     "code": (
@@ -43,6 +42,8 @@ class Guess:
     """The reading keys that the source needs."""
     doubt: str = ""
     """Set when the text's field had no usual name."""
+    cut: str = ""
+    """What was taken for a document of plain text, where that is in doubt."""
     fields: Counter[str] = field(default_factory=Counter)
     parts: dict[str, str] = field(default_factory=dict)
     """The field that holds each part of a document."""
@@ -64,8 +65,9 @@ def guess_source(files: Sequence[Found], keys: dict[str, Any], *, chat: bool) ->
     guess = Guess(dict(keys))
     if tree := is_source_tree(files):
         guess.keys["format"] = "text"
-    elif split := _split(files):
-        guess.keys["split"] = split
+    else:
+        split, guess.cut = split_of(files)
+        guess.keys |= {"split": split} if split != "file" else {}
     records = _sample(files, Reading(**guess.keys), guess.skipped)
     _read(guess, records, chat)
     whole = len(guess.texts) > len(guess.roles) or any(map(is_complete, guess.roles))
@@ -123,16 +125,6 @@ def _longest(records: Sequence[Record], *, pair: bool) -> dict[str, str]:
     if len(best) == 2:
         return dict(zip(("question", "answer"), (name for name in sizes if name in best), strict=True))
     return {"text": best[0]}
-
-
-def _split(files: Sequence[Found]) -> str | None:
-    largest = max(files, key=lambda file: file.size)
-    if suffix_of(largest.path) != "txt" or largest.size < _COLLECTION:
-        return None
-    with open(largest.location, "rb") as content:
-        batch = next(read_batches(content, largest.path, largest.size, Reading(split="line")))
-        lines = [] if isinstance(batch, Skipped) else [line for line, _ in batch.records()]
-    return "block" if lines and lines[-1] > 1.01 * len(lines) + 1 else "line"
 
 
 def _date_order(records: Sequence[Record], name: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,12 @@ _HINTS = {
     "license": "Give its SPDX id, such as `license: CC-BY-4.0`, or `license: own` for text that is yours.",
     "path": "Give a file, a folder or a glob.",
     "sources": "List at least one source with a `path` and a `license`, or run `corpus init PATH`.",
+}
+_LOOKALIKES = {
+    r"(?:^[\s-]*|[{,]\s*)[\w.-]+ ?：": "the full-width colon `：`. Type `:` and a space",
+    r"[{\[].*，": "the full-width comma `，`. Type `,`",
+    r"^ *\t\s*\S": "a tab. Indent with spaces",
+    r"(?:^ *|:)[\xa0\u3000]": "a full-width or no-break space. Type a plain one",
 }
 
 
@@ -54,13 +61,15 @@ def load_recipe(root: Path) -> tuple[Recipe, Lines]:
     try:
         return Recipe.model_validate(tree, context={"root": root}), lines
     except ValidationError as error:
-        raise CorpusError(_worded(error, lines)) from None
+        raise CorpusError(_worded(error, lines) + _mistyped(root / RECIPE_FILE)) from None
 
 
 def read_tree(root: Path) -> tuple[Any, Lines]:
     """The recipe as plain values, not yet validated."""
     path = root / RECIPE_FILE
     if not path.is_file():
+        if above := next((folder for folder in root.resolve().parents if (folder / RECIPE_FILE).is_file()), None):
+            raise CorpusError(f"{root} lies within the project {above}. Run the command there, or pass `-C {above}`.")
         raise CorpusError(f"There is no {RECIPE_FILE} in {root}. Write one with `corpus init PATH`, or pass `-C DIR`.")
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _Constructor
@@ -70,12 +79,21 @@ def read_tree(root: Path) -> tuple[Any, Lines]:
         tree = yaml.constructor.construct_document(node) if node else {}
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise CorpusError(f"{RECIPE_FILE}:{mark.line + 1}: not valid YAML: {error.problem}.") from None
+        raise CorpusError(f"{RECIPE_FILE}:{mark.line + 1}: not valid YAML: {error.problem}.{_mistyped(path)}") from None
     except YAMLError as error:
         raise CorpusError(f"{RECIPE_FILE} is not readable text; save it as UTF-8. ({error})") from None
     except RecursionError:
         raise CorpusError(f"{RECIPE_FILE} nests too deeply, or an alias refers to itself.") from None
     return tree, lines
+
+
+def _mistyped(path: Path) -> str:
+    """A line to add to an error, for the first character that only looks like YAML's own."""
+    for number, line in enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1):
+        bare = re.sub(r""""[^"]*"|'[^']*'|(?:^|\s)#.*""", "", line)
+        if fault := next((fault for pattern, fault in _LOOKALIKES.items() if re.search(pattern, bare)), None):
+            return f"\n{RECIPE_FILE}:{number}: the likely cause is {fault}."
+    return ""
 
 
 def _key_lines(node: Node | None, key: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:

@@ -19,6 +19,8 @@ class Source(Reading, Terms):
     """The domain that its documents join. Left out: the source's name."""
     date: dt.date | None = None
     """The delivery date of files whose path holds none."""
+    one_delivery: bool = False
+    """Take all the files for one delivery, whatever dates their paths hold, as when those are part of titles."""
     priority: int = 0
     """Among duplicates, the copy from the source with the highest priority is kept."""
     allow_empty: bool = False

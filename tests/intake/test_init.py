@@ -1,4 +1,7 @@
+from collections import Counter
+
 from benchmarks.writers import delimited, jsonl, sqlite
+from corpus_assets.intake.deliveries import find_partitions
 from tests.prose import chinese, english
 
 CHATS = [{"instruction": english(n, 1), "input": "", "output": english(-n - 1, 3)} for n in range(5)]
@@ -57,3 +60,24 @@ def test_without_a_licence_it_says_what_to_do_and_it_never_overwrites(shop):
     assert "set each `license`" in shop.run("init", "a.jsonl").stdout
     assert shop.project.recipe.sources["a"].license == "unknown"
     assert "exists already" in shop.refusal("init", "a.jsonl")
+
+
+def test_posts_in_lines_are_split_and_running_text_is_not(shop):
+    shop.write("data/posts/all.txt", "\n".join(chinese(n, 2) for n in range(150)))
+    story = (f"Then hero{n // 6} took the road{n // 6} to town{n // 4}, with friend{n // 9}." for n in range(150))
+    shop.write("data/book/all.txt", "\n".join(story))
+    _, notes = init(shop, "data")
+    assert {name: source.split for name, source in shop.project.recipe.sources.items()} == {
+        "posts": "line",
+        "book": "file",
+    }
+    assert all(any(told in note for note in notes) for told in ("posts`: each line", "book`: each file"))
+
+
+def test_dates_in_titles_make_no_deliveries(shop):
+    for day, title in enumerate(["户口", "森林", "草原", "渔业", "铁路", "邮政"], 1):
+        shop.write(f"data/laws/{title}条例(1958-01-0{day}).txt", chinese(day, 30))
+        shop.write(f"data/daily/news-2026-03-0{day}.txt", english(day, 30))
+    init(shop, "data")
+    dates = Counter(partition.source for partition in find_partitions(shop.project, remember=False).values())
+    assert dates == {"laws": 1, "daily": 6}

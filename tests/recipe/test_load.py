@@ -67,3 +67,31 @@ def test_the_schema_for_editors_knows_the_keys_and_the_rules(shop):
     assert schema["required"] == ["sources"] and schema["additionalProperties"] is False
     assert sorted(schema["$defs"]["Source"]["required"]) == ["license", "path"]
     assert "too_short" in json.dumps(schema["$defs"]["Domain"])
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ("domains:\n  news: {rules: {too_short: {min：100}}}\n", ":6: the likely cause is the full-width colon"),
+        ("    domain：web\n", ":5: the likely cause is the full-width colon"),
+        ("mixture: {seed: 1，tokens: 5k}\n", ":5: the likely cause is the full-width comma"),
+        ("\tdomain: web\n", ":5: the likely cause is a tab"),
+        ("    domain:\xa0web\n", ":5: the likely cause is a full-width or no-break space"),
+    ],
+)
+def test_a_character_that_only_looks_like_yaml_is_named(tmp_path, more, cause):
+    with pytest.raises(CorpusError, match=cause):
+        load(tmp_path, BASE + more)
+
+
+def test_chinese_punctuation_in_comments_and_values_is_not_blamed(tmp_path):
+    with pytest.raises(CorpusError) as caught:
+        load(tmp_path, BASE + "    origin: 来源：网站，论坛  # [注意：甲，乙]\n    domian: web\n")
+    assert "likely cause" not in str(caught.value)
+
+
+def test_a_subfolder_names_the_project_above_it(tmp_path):
+    load(tmp_path, BASE)
+    (tmp_path / "data").mkdir()
+    with pytest.raises(CorpusError, match=f"-C {tmp_path}`"):
+        Project.open(tmp_path / "data")
