@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from corpus_assets.errors import CorpusError
-from corpus_assets.intake.fields import folded
-from corpus_assets.intake.readers import read_records
+from corpus_assets.intake.fields import cell_text, folded
+from corpus_assets.intake.readers import read_records, under
 from corpus_assets.project import Project
 from corpus_assets.recipe.base import RecipeFile
-from corpus_assets.recipe.reading import Fields, Reading
 from corpus_assets.store.objects import replacing
 
 _DOC = tuple(map(folded, ("doc", "doc_id", "source_id", "id")))
@@ -19,7 +18,7 @@ _DOC = tuple(map(folded, ("doc", "doc_id", "source_id", "id")))
 @functools.lru_cache(maxsize=64)
 def read_decisions(file: RecipeFile, source: str | None) -> dict[str, str]:
     """`keep` or `drop` for each `doc_id` or `source_id` that may be in this source, or in any. A later row wins."""
-    rows = [row for row in _rows(file) if source is None or row.get("source", "") in ("", source)]
+    rows = [row for row in _rows(file) if source is None or folded(row["source"]) in ("", folded(source))]
     return {row["doc"]: row["decision"] for row in rows}
 
 
@@ -40,12 +39,12 @@ def add_decisions(project: Project, doc_ids: Iterable[str], decision: str, note:
 
 def _rows(file: RecipeFile) -> list[dict[str, str]]:
     rows = []
-    for line, record in read_records(file.read(), file.path, Reading(fields=Fields(id="doc", text="decision"))):
+    for line, record in read_records(file.read(), file.path, under("doc", "decision")):
         named = {folded(name): name for name in record}
-        cells = {name: "" if value is None else str(value).strip() for name, value in record.items()}
+        cells = {name: cell_text(value) for name, value in record.items()}
         doc = next((cells.pop(named[name]) for name in _DOC if name in named), "")
         decision, source = (cells.pop(named.get(name, ""), "") for name in ("decision", "source"))
-        if not doc or decision.lower() not in ("keep", "drop"):
+        if not doc or folded(decision) not in ("keep", "drop"):
             raise CorpusError(f"{file.path}:{line}: a row needs a `doc` and a `decision` of keep or drop.")
-        rows.append({"doc": doc, "decision": decision.lower(), "source": source} | cells)
+        rows.append({"doc": doc, "decision": folded(decision), "source": source} | cells)
     return rows

@@ -1,5 +1,7 @@
 """What a classifier learns from: a file of labels, a label set, or a good and a bad source."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +12,7 @@ import pyarrow.compute as pc
 
 from corpus_assets.cleaning.linear import Numbers
 from corpus_assets.errors import CorpusError, listed, nearest
-from corpus_assets.intake.fields import folded
+from corpus_assets.intake.fields import cell_text, folded
 from corpus_assets.intake.readers import read_records
 from corpus_assets.intake.records import Record
 from corpus_assets.recipe.base import RecipeFile
@@ -19,7 +21,7 @@ from corpus_assets.stage.sample import Sample
 
 _SIDE_BYTES, _LONGEST = 4_000_000, 2000
 _IDS = ("doc", "doc_id", "item", "source_id", "id")
-_YES, _NO = {"1", "1.0", "true", "yes"}, {"0", "0.0", "false", "no"}
+_YES, _NO = {"1", "true", "yes"}, {"0", "false", "no"}
 
 
 def examples(name: str, classifier: Classifier, sample: Sample) -> tuple[list[str], Numbers]:
@@ -53,24 +55,29 @@ def _labelled(
     by_text: dict[str, list[str]] = defaultdict(list)
     by_id: dict[str, list[str]] = defaultdict(list)
     for line, record in records:
-        cells = {folded(key): str(value).strip() for key, value in record.items() if value is not None}
+        cells = {folded(key): cell_text(value) for key, value in record.items()}
         doc = next((cells[key] for key in _IDS if cells.get(key)), None)
         if not cells.get("text") and not doc:
             raise CorpusError(f"{file.path}:{line}: a row needs `label`, and `text` or a document's id in `doc`.")
-        if cells.get("label"):  # one with none is yet to be labelled
-            (by_text[cells["text"]] if cells.get("text") else by_id[doc or ""]).append(cells["label"].lower())
+        if label := _spelled(cells.get("label", "")):  # one with none is yet to be labelled
+            (by_text[cells["text"]] if cells.get("text") else by_id[doc or ""]).append(label)
     for doc, text in _texts_of(list(by_id), sample).items():
         by_text[text] += by_id[doc]
     if not by_text:
         fault = "names no document of the corpus" if by_id else "has no row with a `label`"
         raise CorpusError(f"Classifier `{name}`: {file.path} {fault}.")
     labels = {label for votes in by_text.values() for label in votes}
-    chosen = {wanted.lower()} if wanted else _YES if labels <= _YES | _NO else set()
+    chosen = {_spelled(wanted)} if wanted else _YES if labels <= _YES | _NO else set()
     if not chosen & labels:
         raise CorpusError(
             f"Classifier `{name}`: set `label` to the one to score. {file.path} has {listed(sorted(labels))}."
         )
     return list(by_text), np.array([sum(vote in chosen for vote in votes) / len(votes) for votes in by_text.values()])
+
+
+def _spelled(label: str) -> str:
+    """Whatever its case or width; and `1.0` is `1`, since tools write either."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", label).lower())
 
 
 def _texts_of(ids: list[str], sample: Sample) -> dict[str, str]:

@@ -1,9 +1,12 @@
 """Lists of words and phrases: the built-in ones beside this file, and the user's."""
 
+import csv
 import functools
 from importlib.resources import files
 
+from corpus_assets.errors import CorpusError
 from corpus_assets.intake.decoding import decode
+from corpus_assets.recipe.base import RecipeFile
 from corpus_assets.recipe.cleaning import EntryList
 
 
@@ -21,8 +24,21 @@ def built_in(name: str) -> dict[str, list[str]]:
 
 
 def given(entries: EntryList) -> list[str]:
-    filed = (line for file in entries.files for line in _entries(decode(file.read(), file.path)))
-    return [*filter(None, map(str.strip, entries.items)), *filed]
+    return [*filter(None, map(str.strip, entries.items)), *(entry for file in entries.files for entry in _read(file))]
+
+
+def _read(file: RecipeFile) -> list[str]:
+    text = decode(file.read(), file.path)
+    if file.location.suffix.lower() != ".csv":
+        return _entries(text)
+    # A spreadsheet quotes some entries, and pads its rows with empty cells.
+    cells = []
+    for number, line in enumerate(text.splitlines(), 1):
+        row = [] if line.startswith(("#", "sep=")) else next(csv.reader([line.rstrip(";")], skipinitialspace=True), [])
+        if len(filled := [cell for cell in row if cell.strip()]) > 1:
+            raise CorpusError(f"{file.path}:{number} has several cells. Keep one column, or save the list as .txt.")
+        cells += filled
+    return _entries("\n".join(cells))
 
 
 def _entries(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from corpus_assets.errors import CorpusError, listed
 from corpus_assets.intake.fields import folded
+from corpus_assets.intake.normalise import normalise
 from corpus_assets.intake.readers import read_records
 from corpus_assets.recipe.dedup import EvalSet
 
@@ -74,7 +75,7 @@ def _item(line: int, record: dict[str, Any], evals: EvalSet) -> Item:
     choices = values(evals.options, _OPTIONS)
     if not choices and asked and isinstance(asked[0], dict):
         choices = [asked[0].get("choices")]
-    choices = choices or [value for field, value in record.items() if _OPTION_FIELD.fullmatch(field)]
+    choices = choices or [record[field] for field in sorted(record) if _OPTION_FIELD.fullmatch(field)]
     options = [option for option in _texts(_unpacked(choices[0]) if len(choices) == 1 else choices) if option.strip()]
     question = "\n".join(_texts(asked))
     if len(options) < 2:
@@ -99,8 +100,8 @@ def _texts(value: Any) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for part in value:
             yield from _texts(part)
-    elif value is not None:
-        yield unicodedata.normalize("NFC", str(value))
+    elif value is not None and value == value:  # pandas writes NaN for an empty cell
+        yield normalise(str(value))  # as the documents are, or a soft hyphen would hide a match
 
 
 def _unpacked(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import functools
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 from corpus_assets.errors import listed
 from corpus_assets.recipe.reading import Fields
@@ -32,6 +33,7 @@ CONVERSATION = ("messages", "question", "answer", "chosen", "rejected")
 # These hold the text only in a record that offers nothing better.
 _LAST_RESORT = ("article", "document", "code")
 _HOLDERS = {name for part in ("text", *CONVERSATION) for name in USUAL[part]}
+BLANKS = " \0\t\r\n\xa0\u3000\u200b\ufeff"
 
 Layout = dict[str, str]
 """The field that holds each part. It has `text`, or parts of a conversation, or neither; never both."""
@@ -41,6 +43,17 @@ Layout = dict[str, str]
 def folded(name: str) -> str:
     """A field's name without regard to case, width, or the spaces around it."""
     return unicodedata.normalize("NFKC", name).strip(" \t\r\n\ufeff\u200b").lower().replace(" ", "_").replace("-", "_")
+
+
+def cell_text(value: Any) -> str:
+    """A value as it was typed, whatever type its file gave it: a sheet keeps 7 as 7.0, and pandas a blank as NaN."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, list):  # several choices at once are one label
+        return " + ".join(sorted(filter(None, map(cell_text, value))))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip(BLANKS)
 
 
 def holds_document(names: Iterable[str]) -> bool:

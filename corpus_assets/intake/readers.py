@@ -11,7 +11,7 @@ from corpus_assets.intake.containers import Allowance, members
 from corpus_assets.intake.decoding import Undecided
 from corpus_assets.intake.deliveries import suffix_of
 from corpus_assets.intake.records import Batch, File, Record, Skipped, Unreadable
-from corpus_assets.recipe.reading import Format, Reading
+from corpus_assets.recipe.reading import Fields, Format, Reading
 from corpus_assets.stage.declare import load
 
 # Each format's reader, and the suffixes that name it.
@@ -48,6 +48,12 @@ def read_records(content: bytes, name: str, reading: Reading = _DEFAULTS) -> Ite
             if isinstance(record, Unreadable):
                 raise CorpusError(f"{batch.path}, line {line}: {record.reason}. Mend or remove that record.")
             yield line, record
+
+
+def under(*header: str) -> Reading:
+    """How to read a table that is no source. These names tell its header from a title above it."""
+    parts = [part for part in Fields.model_fields if part != "text"]
+    return Reading(fields=Fields(**dict(zip(parts, header, strict=False))))
 
 
 def read_batches(content: IO[bytes], path: str, size: int, reading: Reading) -> Iterator[Batch | Skipped]:

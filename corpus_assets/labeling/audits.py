@@ -7,7 +7,7 @@ import xxhash
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.fields import shown_names
-from corpus_assets.labeling.cells import LINE, among, cells_of, column_named, records_of, respelled
+from corpus_assets.labeling.cells import LINE, among, cells_of, column_named, records_of, refuse, respelled, retyped
 from corpus_assets.labeling.schemas import REMEDIES, STATUSES
 from corpus_assets.labeling.votes import KEY
 from corpus_assets.recipe.base import RecipeFile
@@ -67,17 +67,18 @@ def read_audits(files: Sequence[RecipeFile], votes: pl.DataFrame, labels: Sequen
     rows = rows.with_columns(respelled(rows["vote"], labels)[0])
     rows = among(rows, "correct_label", labels, "A new label belongs in `choices`.")
     rows = rows.with_columns(respelled(rows[name], votes[name].unique())[0] for name in ("annotator", "batch"))
+    rows = rows.with_columns(pl.col("item").replace(retyped(rows["item"], votes["item"])))
     error, right = pl.col("verdict") != "ok", pl.col("correct_label")
-    _refuse(rows.filter(pl.col("verdict").is_null()), f"give a `verdict`: {', '.join(VERDICTS)}")
-    _refuse(rows.filter(pl.col("vote").is_null()), "its `vote` is gone. Put back the label that was audited")
-    _refuse(rows.filter(~error & (right != pl.col("vote"))), "the verdict is `ok`, yet `correct_label` differs")
-    _refuse(
+    refuse(rows.filter(pl.col("verdict").is_null()), f"give a `verdict`: {', '.join(VERDICTS)}.")
+    refuse(rows.filter(pl.col("vote").is_null()), "its `vote` is gone. Put back the label that was audited.")
+    refuse(rows.filter(~error & (right != pl.col("vote"))), "the verdict is `ok`, yet `correct_label` differs.")
+    refuse(
         rows.filter(error & right.is_null() & pl.col("status").is_in(STATUSES[2:])),
-        "a vote that has been corrected needs its `correct_label`",
+        "a vote that has been corrected needs its `correct_label`.",
     )
-    _refuse(
+    refuse(
         rows.join(votes.select(KEY), on=KEY, how="anti", maintain_order="left"),
-        "no vote has this batch, item and annotator. Mend the row, or remove it",
+        "no vote has this batch, item and annotator. Mend the row, or remove it.",
     )
     rows = rows.with_columns(
         status=pl.when(error).then(pl.col("status").fill_null(STATUSES[0])),
@@ -129,8 +130,3 @@ def commonest_errors(audits: pl.DataFrame, batches: Sequence[str]) -> pl.DataFra
     kind = ["batch", "vote", "correct_label", "verdict", "remedy"]
     counted = errors.filter(pl.col("batch").is_in(last)).group_by(kind).agg(pl.min("item"), times=pl.len())
     return counted.sort(-pl.col("times").cast(pl.Int64), *kind).head(10)
-
-
-def _refuse(rows: pl.DataFrame, fault: str) -> None:
-    if rows.height:
-        raise CorpusError(f"{rows['file'][0]}:{rows['line'][0]}: {fault}.")

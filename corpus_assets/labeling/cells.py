@@ -2,28 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
 
 import polars as pl
 import pyarrow as pa
 
 from corpus_assets.errors import CorpusError, nearest
-from corpus_assets.intake.fields import folded
-from corpus_assets.intake.readers import read_records
+from corpus_assets.intake.fields import BLANKS, cell_text, folded
+from corpus_assets.intake.readers import read_records, under
 from corpus_assets.intake.records import Record
 from corpus_assets.recipe.base import RecipeFile
-from corpus_assets.recipe.reading import Fields, Reading
 
 LINE = "\0line"
 """The column of line numbers, under a name that no file has."""
-_SPACE = " \0\t\r\n\xa0\u3000\u200b\ufeff"
 _CHUNK = 4096
 
 
 def records_of(file: RecipeFile, header: Sequence[str]) -> Iterator[tuple[int, Record]]:
-    """`header` holds names by which to tell the header from a title above it."""
-    parts = [part for part in Fields.model_fields if part != "text"]
-    return read_records(file.read(), file.path, Reading(fields=Fields(**dict(zip(parts, header, strict=False)))))
+    return read_records(file.read(), file.path, under(*header))
 
 
 def cells_of(records: Iterable[tuple[int, Record]]) -> pl.DataFrame:
@@ -32,7 +27,7 @@ def cells_of(records: Iterable[tuple[int, Record]]) -> pl.DataFrame:
     while chunk := list(islice(rest, _CHUNK)):
         lines, rows = zip(*chunk, strict=True)
         parts.append(pl.DataFrame(_strings(rows)).with_columns(pl.Series(LINE, lines, pl.Int64)))
-    trimmed = pl.col(pl.String).str.strip_chars(_SPACE)
+    trimmed = pl.col(pl.String).str.strip_chars(BLANKS)
     return pl.concat(parts, how="diagonal", rechunk=True).with_columns(pl.when(trimmed != "").then(trimmed))
 
 
@@ -58,14 +53,25 @@ def respelled(column: pl.Series, known: Iterable[str] = ()) -> tuple[pl.Series, 
     return (column.replace(changed) if changed else column), changed
 
 
+def retyped(items: pl.Series, known: pl.Series) -> dict[str, str]:
+    """Ids are exact, but `12.0` or `１２` beside `12` is one number that a tool or a keyboard wrote in two ways."""
+    odd = items.filter(items.str.contains(r"^[0-9]+\.0+$|^[０-９]+$")).unique().sort().to_frame("item")
+    pairs = odd.with_columns(plain=fold(pl.col("item")))
+    return dict(pairs.filter(pl.col("plain").is_in(known.implode())).rows()) if len(odd) else {}
+
+
+def refuse(rows: pl.DataFrame, fault: str) -> None:
+    """Names the first of these rows, if there is any."""
+    if rows.height:
+        raise CorpusError(f"{rows['file'][0]}:{rows['line'][0]}: {fault}")
+
+
 def among(rows: pl.DataFrame, column: str, known: Sequence[str], fix: str = "") -> pl.DataFrame:
     """Rows, which have `file` and `line`, with a column in its known spellings. Any other value is an error."""
     rows = rows.with_columns(respelled(rows[column], known)[0])
-    for row in rows.filter(~pl.col(column).is_in(list(known))).head(1).iter_rows(named=True):
-        value, what = row[column][:40], column.replace("_", " ")
-        raise CorpusError(
-            f"{row['file']}:{row['line']}: unknown {what} `{value}`. {nearest(value, known)} {fix}".strip()
-        )
+    if (unknown := rows.filter(~pl.col(column).is_in(list(known)))).height:
+        value = unknown[column][0][:40]
+        refuse(unknown, f"unknown {column.replace('_', ' ')} `{value}`. {nearest(value, known)} {fix}".strip())
     return rows
 
 
@@ -74,15 +80,5 @@ def _strings(rows: Sequence[Record]) -> pa.Table:
     try:
         columns = pa.array(rows, pa.struct(schema))
     except pa.ArrowTypeError:  # JSON and Parquet have other types too
-        columns = pa.array([{name: _string(value) for name, value in row.items()} for row in rows], pa.struct(schema))
+        columns = pa.array([{name: cell_text(value) for name, value in row.items()} for row in rows], pa.struct(schema))
     return pa.Table.from_arrays(columns.flatten(), schema=schema)
-
-
-def _string(value: Any) -> str | None:
-    if value is None or value != value:
-        return None
-    if isinstance(value, list):  # several choices at once are one label
-        return " + ".join(sorted(filter(None, map(_string, value))))
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

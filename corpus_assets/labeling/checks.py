@@ -95,7 +95,7 @@ def _conflicts(stats: Stats, last: Stats) -> Faults:
 
 def _joined(stats: Stats, last: Stats) -> Faults:
     fixes = {
-        "no_document": "match no document: items must be ids of documents, or have their text; see `source`",
+        "no_document": "match no document by id or by text: add their texts as a source, or name theirs as `source`",
         "ambiguous": "match several documents: set `source`, or use each `doc_id`",
         "dropped": "are of documents that were dropped",
         "conflict": "contradict another label of the same document",

@@ -7,7 +7,7 @@ import polars as pl
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.fields import shown_names
-from corpus_assets.labeling.cells import LINE, among, cells_of, column_named, records_of
+from corpus_assets.labeling.cells import LINE, among, cells_of, column_named, records_of, refuse, retyped
 from corpus_assets.labeling.coefficients import coded, tally
 from corpus_assets.labeling.dawid_skene import posterior
 from corpus_assets.labeling.layouts import USUAL
@@ -29,10 +29,10 @@ def read_arbitration(files: Sequence[RecipeFile], items: pl.Series, labels: Sequ
                 f"{file.path} needs the columns `item` and `label`. It has {shown_names(cells.columns[1:])}."
             )
     rulings = among(pl.concat(parts).drop_nulls("label"), "label", labels, "A new label belongs in `choices`.")
-    for file, line in rulings.join(items.to_frame("item"), on="item", how="anti", maintain_order="left")[
-        "file", "line"
-    ].rows():
-        raise CorpusError(f"{file}:{line}: nobody voted on this item. Mend its name, or remove the row.")
+    rulings = rulings.with_columns(pl.col("item").replace(retyped(rulings["item"], items)))
+    if rulings.height:
+        unknown = rulings.filter(~pl.col("item").is_in(items.implode()).fill_null(False))
+        refuse(unknown, "nobody voted on this item. Mend its name, or remove the row.")
     return rulings.unique("item", keep="last", maintain_order=True).select("item", ruling="label")
 
 

@@ -24,8 +24,8 @@ def judge_batches(
     units = votes.group_by("batch", "item").len()
     even = dict(units.filter(pl.col("len") > 1).group_by("batch").agg(pl.col("len").n_unique() == 1).rows())
     items = dict(units.group_by("batch").len().rows())
-    for name in given.followed.keys() - items.keys():
-        raise CorpusError(f"`followed` names the batch `{name}`, which has no votes. {nearest(name, items)}")
+    if unknown := min(given.followed.keys() - items.keys(), default=None):
+        raise CorpusError(f"`followed` names the batch `{unknown}`, which has no votes. {nearest(unknown, items)}")
     rows = []
     for batch in batches.iter_rows(named=True):
         name = batch["batch"]

@@ -29,7 +29,8 @@ _HEADER = ("item", "item_id", "doc_id", "id", "task", "annotator", "worker", "ra
 _NO_VOTES = (
     *("gold", "gold_label", "truth", "ground_truth", "majority", "final", "final_label", "consensus"),
     *("金标", "最终标签"),
-    *("note", "notes", "comment", "comments", "source", "url", "annotation_id", "updated_at", "lead_time", "备注"),
+    *("note", "notes", "comment", "comments", "remark", "remarks", "备注"),
+    *("source", "url", "annotation_id", "updated_at", "lead_time"),
 )
 # What R, pandas and Excel write for a cell that has nothing. Only in a grid is a dash or `NA` surely no label.
 _BLANK = ("nan", "null", "#n/a")

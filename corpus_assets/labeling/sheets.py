@@ -78,7 +78,10 @@ def workbook(rows: pl.DataFrame, labels: Sequence[str]) -> bytes:
             sheet.set_column(place, place, 70 if column.name == "text" else 18)
             sheet.write_string(0, place, column.name, bold)
             for row, value in enumerate(column.str.head(_LONGEST), 1):
-                sheet.write_string(row, place, value, style) if value else sheet.write_blank(row, place, None, style)
+                if value:
+                    sheet.write_string(row, place, value, style)
+                else:
+                    sheet.write_blank(row, place, None, style)
             if choices := offered.get(column.name):
                 for row, choice in enumerate(choices):
                     lists.write_string(row, place, choice)

@@ -18,6 +18,7 @@ def _of_labels(name: str, about: str, *inputs: str, feeds: tuple[str, ...] = ())
         layer="labeled",
         about=about,
         run=f"labeling.tables:{name}",
+        version=2,
         inputs=inputs,
         feeds=feeds,
         settings=LabelSettings,

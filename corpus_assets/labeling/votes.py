@@ -8,7 +8,7 @@ import polars as pl
 
 from corpus_assets.errors import CorpusError, listed
 from corpus_assets.intake.timestamps import parse_timestamp
-from corpus_assets.labeling.cells import among, fold, respelled
+from corpus_assets.labeling.cells import among, fold, respelled, retyped
 from corpus_assets.labeling.layouts import read_file
 from corpus_assets.recipe.labels import LabelSet
 
@@ -47,7 +47,7 @@ def read_votes(task: str, given: LabelSet) -> Votes:
         if changed:
             pairs = listed(f"`{old[:40]}` as `{new[:40]}`" for old, new in changed.items())
             notes.append(f"Spellings of one {column} were merged: {pairs}.")
-    if changed := _retyped(votes["item"]):
+    if changed := retyped(votes["item"], votes["item"]):
         votes = votes.with_columns(pl.col("item").replace(changed))
         notes.append(f"Spellings of one item were merged: {listed(f'`{old}`' for old in changed)}.")
     if given.choices:
@@ -71,13 +71,6 @@ def _placed(rows: pl.DataFrame, path: str, shares: bool, notes: list[str]) -> pl
     if unplaced.height and rows["batch"].count():
         notes.append(f"Votes with no batch were put in `{name}`: {_where(unplaced)}.")
     return rows.with_columns(pl.col("batch").fill_null(name))
-
-
-def _retyped(items: pl.Series) -> dict[str, str]:
-    """Ids are exact, but `12.0` or `１２` beside `12` is one number that a tool or a keyboard wrote in two ways."""
-    odd = items.filter(items.str.contains(r"^[0-9]+\.0+$|^[０-９]+$")).unique().sort().to_frame("item")
-    pairs = odd.with_columns(plain=fold(pl.col("item")))
-    return dict(pairs.filter(pl.col("plain").is_in(items.implode())).rows()) if len(odd) else {}
 
 
 def _hashed(votes: pl.DataFrame) -> pl.DataFrame:

@@ -108,7 +108,7 @@ def read_prints(store: Store, pin: Output) -> list[Print]:
 
 
 def _lines(file: RecipeFile) -> Iterator[str]:
-    from corpus_assets.intake.fields import folded
+    from corpus_assets.intake.fields import cell_text, folded
     from corpus_assets.intake.readers import read_records
     from corpus_assets.recipe.reading import Reading
 
@@ -119,7 +119,7 @@ def _lines(file: RecipeFile) -> Iterator[str]:
     ):
         if not columns & set(map(folded, record)):
             raise CorpusError(f"{file.path}:{line} has nothing to take down. Name a column {', '.join(_LIST_COLUMNS)}.")
-        values = (str(value).strip() for name, value in record.items() if folded(name) in columns and value is not None)
+        values = (cell_text(value) for name, value in record.items() if folded(name) in columns)
         yield from (value for value in values if value and not value.startswith("#"))
 
 

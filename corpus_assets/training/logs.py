@@ -19,7 +19,7 @@ import pyarrow as pa
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.decoding import text_of
 from corpus_assets.training.names import HELD_OUT_LINE, series_of
-from corpus_assets.training.records import log_files
+from corpus_assets.training.records import log_files, log_size
 
 MOST_BYTES = 2 << 30
 _MOST_SERIES, _PREAMBLE = 1000, 20
@@ -45,15 +45,13 @@ class Log:
 def read_log(path: Path, domains: Collection[str] = ()) -> Log:
     if not path.exists():
         raise CorpusError(f"There is no log {path}.")
-    if sum(file.stat().st_size for file in log_files(path)) > MOST_BYTES:
-        raise CorpusError(f"{path} is over {MOST_BYTES >> 30} GB. Keep only its lines with losses, with `grep loss`.")
+    _require_size(path, log_size(path))
     if path.is_dir() or "tfevents" in path.name:
         from corpus_assets.training.tensorboard import read_events
 
         readings = read_events(path, log_files(path))
     else:
-        with pa.input_stream(str(path)) as file:
-            text = text_of(file.read(MOST_BYTES))
+        text = text_of(_content(path))
         if not isinstance(text, str):
             raise CorpusError(f"{path} is not a text log, JSONL, CSV or a file of TensorBoard events.")
         readings = _read_text(text)
@@ -67,6 +65,21 @@ def read_log(path: Path, domains: Collection[str] = ()) -> Log:
     earliest_later = pl.col("step").cum_min(reverse=True).shift(-1).over("domain")
     kept = losses.filter((pl.col("step") < earliest_later).fill_null(True))
     return Log(kept.sort("domain", maintain_order=True), len(kept) < len(losses))
+
+
+def _require_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise CorpusError(f"{path} is over {MOST_BYTES >> 30} GB. Keep only its lines with losses, with `grep loss`.")
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with pa.input_stream(str(path)) as file:
+            content: bytes = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise CorpusError(f"{path} cannot be read, or is cut short: {error}") from None
+    _require_size(path, len(content))
+    return content
 
 
 def _read_text(text: str) -> pl.DataFrame:
@@ -156,8 +169,8 @@ def _read_table(lines: pl.Series, separator: str) -> pl.DataFrame:
         among_losses=True,
         held_out=False,
     )
-    # Where a semicolon parts the cells, a comma is the decimal point.
-    cells = cells.explode("name", "value").with_columns(number.str.replace(",", ".") if separator == ";" else number)
+    # Unless commas part the cells, one is the decimal point.
+    cells = cells.explode("name", "value").with_columns(number.str.replace(",", ".") if separator != "," else number)
     return _of_domain(cells).collect()
 
 

@@ -33,8 +33,9 @@ class Series:
 def series_of(name: str, domains: Collection[str]) -> Series | None:
     """`loss/web`, `web_loss` and `train loss web` are all `web`. None for a learning rate and the like."""
     held_out = bool(re.search(_EDGE.format(_HELD_OUT), name, re.IGNORECASE))
-    for domain in sorted(domains, key=len, reverse=True):
-        if domain in name and not _bare(rest := name.replace(domain, " ", 1)):
+    for domain in sorted(domains, key=lambda domain: (domain not in name, -len(domain))):
+        rest, found = re.subn(re.escape(domain), " ", name, count=1, flags=re.IGNORECASE)
+        if found and not _bare(rest):
             return Series(domain, held_out and bool(rest.strip()), True)
     if _OTHER_METRICS.search(bare := _bare(name)):
         return None

@@ -51,6 +51,10 @@ def log_files(path: Path) -> list[Path]:
     return sorted(path.rglob("*tfevents*"), key=lambda file: file.name) if path.is_dir() else [path]
 
 
+def log_size(path: Path) -> int:
+    return sum(file.stat().st_size for file in log_files(path) if file.exists())
+
+
 def all_runs(store: Store) -> list[Run]:
     """Oldest first."""
     runs = []

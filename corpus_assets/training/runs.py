@@ -14,7 +14,17 @@ from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
 from corpus_assets.store.objects import file_digest
 from corpus_assets.store.snapshots import Snapshots
-from corpus_assets.training.records import Run, Score, all_runs, delete_run, find_run, log_files, save_run, save_table
+from corpus_assets.training.records import (
+    Run,
+    Score,
+    all_runs,
+    delete_run,
+    find_run,
+    log_files,
+    log_size,
+    save_run,
+    save_table,
+)
 from corpus_assets.training.scores import COLUMNS, compare_scores
 
 _HEAD = 4096
@@ -61,7 +71,7 @@ def add_run(
 
 def grown_runs(project: Project) -> list[tuple[Run, int]]:
     """With their logs' sizes. A run whose log was deleted or overwritten keeps the losses that it has."""
-    sizes = [(run, _size(project.root / run.log)) for run in all_runs(project.store)]
+    sizes = [(run, log_size(project.root / run.log)) for run in all_runs(project.store)]
     return [(run, size) for run, size in sizes if size > run.log_size and _same_log(run, project.root / run.log)]
 
 
@@ -124,16 +134,12 @@ def _read(project: Project, run: Run) -> Run:
     from corpus_assets.training.panel import save_panel
 
     path, snapshot = project.root / run.log, Snapshots(project.store).load(run.snapshot)
-    size = _size(path)
+    size = log_size(path)
     log = read_log(path, snapshot.recipe["domains"])
     run = replace(run, log_size=size, log_head=_head(path, size), restarted=log.restarted)
     save_panel(project.store, run, snapshot, log.losses)
     save_run(project.store, run)
     return run
-
-
-def _size(path: Path) -> int:
-    return sum(file.stat().st_size for file in log_files(path) if file.exists())
 
 
 def _head(path: Path, size: int) -> str:
@@ -144,7 +150,7 @@ def _head(path: Path, size: int) -> str:
 
 
 def _same_log(run: Run, path: Path) -> bool:
-    return _size(path) >= run.log_size and _head(path, run.log_size) == run.log_head
+    return log_size(path) >= run.log_size and _head(path, run.log_size) == run.log_head
 
 
 def _git_commit(folder: Path) -> str | None:

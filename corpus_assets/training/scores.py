@@ -1,6 +1,8 @@
 """Evaluation scores, and which earlier run each may be compared with."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,24 +28,39 @@ COLUMNS = {
 
 def read_scores(given: Iterable[str], root: Path) -> dict[str, float]:
     """Each is `SKILL=SCORE`, or a file: rows of `skill` and `score`, or one record with a field for each skill."""
-    pairs: list[tuple[object, object]] = []
+    scores: dict[str, float] = {}
     for item in given:
         if (path := root / item).is_file():
-            from corpus_assets.intake.fields import folded
-            from corpus_assets.intake.readers import read_records
-
-            for _, record in read_records(path.read_bytes(), path.name):
-                fields = {folded(name): value for name, value in record.items()}
-                pairs += [(fields["skill"], fields.get("score"))] if "skill" in fields else record.items()
-        elif "=" in item:
-            pairs.append(item.rpartition("=")[::2])
+            scores |= _scores_in(path)
+        elif "=" in item.strip()[1:]:
+            skill, _, value = item.rpartition("=")
+            scores[skill.strip()] = _number(skill, value)
         else:
             raise CorpusError(f"`{item}` is neither a file nor a score. Write it like `gsm8k=0.41`.")
-    return {str(skill).strip(): _number(skill, value) for skill, value in pairs}
+    return scores
 
 
-def _number(skill: object, value: object) -> float:
-    text = str(value).strip()
+def _scores_in(path: Path) -> dict[str, float]:
+    from corpus_assets.intake.fields import cell_text, folded
+    from corpus_assets.intake.readers import read_records, under
+
+    scores: dict[str, float] = {}
+    for line, record in read_records(path.read_bytes(), path.name, under("skill", "score")):
+        fields = {folded(name): value for name, value in record.items()}
+        long = "skill" in fields or "score" in fields
+        for name, value in [(fields.get("skill"), fields.get("score"))] if long else record.items():
+            if not (skill := cell_text(name)):
+                raise CorpusError(f"{path.name}:{line}: a score needs its `skill`.")
+            if scores.setdefault(skill, number := _number(skill, value)) != number:
+                raise CorpusError(f"{path.name}:{line}: `{skill}` has a second score. Keep one.")
+    if not scores:
+        raise CorpusError(f"{path.name} holds no score. It needs the columns `skill` and `score`.")
+    return scores
+
+
+def _number(skill: str, value: object) -> float:
+    # `1,234` could be either, so only other commas are decimal.
+    text = re.sub(r"^(-?0),|,(?=\d\d? ?%?$)", r"\1.", unicodedata.normalize("NFKC", str(value)).strip())
     try:
         number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:

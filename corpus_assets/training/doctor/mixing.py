@@ -33,12 +33,11 @@ def chinese_share(case: Case) -> Iterator[Suspicion]:
 
 
 def small_share(case: Case) -> Iterator[Suspicion]:
+    selected = case.snapshot.whole["selection"][""].stats["domains"]
     for domain in case.domains:
         shares = {key: stats["domains"].get(domain, {}).get("achieved", 0) for key, _, stats in case.mixtures}
         key = max(shares, key=shares.__getitem__)
-        if shares[key] < _LEAST_SHARE and case.snapshot.whole["selection"][""].stats["domains"].get(domain, {}).get(
-            "kept"
-        ):
+        if shares[key] < _LEAST_SHARE and selected.get(domain, {}).get("kept"):
             message = f"`{domain}` is {shares[key]:.2%} of the training tokens."
             yield Suspicion("share", round((1 - shares[key] / _LEAST_SHARE) / 2, 3), message, f"{key}.weights.{domain}")
 

@@ -136,10 +136,12 @@ def _fit(problem: Problem, shares: Vector, losses: Vector) -> Callable[[Vector],
 
 
 def _rank_correlation(problem: Problem, shares: Vector, losses: Vector) -> float | None:
+    from scipy.stats import spearmanr  # half a second, which the UI's start would pay
+
     predicted, measured = np.empty(len(shares)), problem.total(losses)
     for fold in range(_FOLDS):
         unseen = np.arange(len(shares)) % _FOLDS == fold
         predicted[unseen] = _fit(problem, shares[~unseen], losses[~unseen])(shares[unseen])
     if np.ptp(measured) < _LEAST_GAIN:
         return None
-    return float(np.corrcoef(predicted.argsort().argsort(), measured.argsort().argsort())[0, 1])
+    return float(spearmanr(predicted, measured).statistic)
