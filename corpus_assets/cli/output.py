@@ -10,6 +10,8 @@ import msgspec
 from corpus_assets.cli.options import wants_json
 from corpus_assets.markdown import shown
 
+_PIPED_WIDTH, _PIPED_COLUMN = 200, 36
+
 
 def emitted(value: Any) -> bool:
     """Prints the value if `--json` was given, and says whether it was."""
@@ -28,6 +30,7 @@ def warn(text: str) -> None:
 
 def table(rows: Sequence[Mapping[str, Any]], *, title: str | None = None) -> None:
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -38,13 +41,19 @@ def table(rows: Sequence[Mapping[str, Any]], *, title: str | None = None) -> Non
         say(f"\n{title}", bold=True)
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     columns = list(dict.fromkeys(column for row in rows for column in row))
+    console = Console()
     for column in columns:
-        numeric = all(re.fullmatch(r"[-+\d,.%e]*", shown(row.get(column))) for row in rows)
-        grid.add_column(Text(_harmless(column)), justify="right" if numeric else "left", overflow="fold")
+        cells = [shown(row.get(column)) for row in rows]
+        numeric = all(re.fullmatch(r"[-+\d,.%e]*", cell) for cell in cells)
+        # A pipe has no width to fit, and whatever reads it wants whole words.
+        capped = not console.is_terminal and column != columns[-1]
+        widest = max([_PIPED_COLUMN, *(cell_len(word) for cell in cells for word in cell.split())]) if capped else None
+        grid.add_column(
+            Text(_harmless(column)), justify="right" if numeric else "left", overflow="fold", max_width=widest
+        )
     for row in rows:
         grid.add_row(*(Text(_harmless(shown(row.get(column)))) for column in columns))
-    console = Console()
-    (console if console.is_terminal else Console(width=200)).print(grid)
+    (console if console.is_terminal else Console(width=_PIPED_WIDTH)).print(grid)
 
 
 def _harmless(text: str) -> str:

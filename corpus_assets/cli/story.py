@@ -28,7 +28,7 @@ def why(
     mixture: str | None,
     snapshot: str | None,
 ) -> None:
-    """Tell one document's whole story. DOC is a doc_id, the start of one, a source_id, or SOURCE:ID."""
+    """Tell one document's whole story. DOC is a doc_id, the start of one, a source_id, SOURCE:ID or FILE:LINE."""
     store = open_store(folder())
     if [doc, sample, step].count(None) != 2 or (step is None) != (batch_size is None):
         raise CorpusError("Give a DOC, or --sample N, or --step N with --batch-size B.")
@@ -51,15 +51,15 @@ def why(
 def _show(story: Story) -> None:
     fate = f"kept, {story.tokens:,} tokens, in {story.split}" if story.kept else f"dropped: {story.drop_reason}"
     say(f"{story.doc_id}  {fate}", bold=True, fg="green" if story.kept else "red")
+    evidence = {name: value for name, value in story.evidence.items() if value and name not in ("fired", "drop_reason")}
+    tables = {name: value for name, value in evidence.items() if isinstance(value, list) and isinstance(value[0], dict)}
     facts = {
         "from": f"{story.partition}  {story.source_file}, line {story.line}",
         "id": story.source_id,
         "domain": f"{story.domain} ({story.language})",
         "text": " ".join(story.excerpt.split()),
         "dropped by": story.dropped_by,
-        "evidence": listed(
-            f"{k} {shown(v)}" for k, v in story.evidence.items() if v and k not in ("fired", "drop_reason")
-        ),
+        "evidence": listed(f"{name} {shown(value)}" for name, value in evidence.items() if name not in tables),
         "rules fired": ", ".join(story.fired),
         "decision": story.decision,
         "edits": listed(f"{stage} ({size:+,} characters)" for stage, size in story.edits.items()),
@@ -69,6 +69,8 @@ def _show(story: Story) -> None:
     for name, fact in facts.items():
         if fact:
             say(f"{name:<12}{fact}")
+    for name, found in tables.items():
+        table(found[:20], title=name.capitalize())
     table([vars(reading) | {"fired": "fired" if reading.fired else ""} for reading in story.signals], title="Signals")
     table(story.labels, title="Labels")
     if story.cluster:
@@ -89,7 +91,7 @@ def _decision(name: str) -> click.Command:
         tracer = Tracer(project.store)
         documents = [tracer.find(doc) for doc in docs]
         for document in documents if name == "keep" else ():
-            trace = tracer.trace(next(tracer.history()), document)
+            trace = tracer.trace(Snapshots(project.store).find(), document)
             if trace and not trace.fate["kept"] and not trace.row("eligible").get("drop_reason"):
                 raise CorpusError(
                     f"{document.doc_id} passes the rules; it is dropped as {trace.fate['drop_reason']}, which a "

@@ -8,7 +8,7 @@ import click
 from corpus_assets.cli.options import common_options, folder, wants_json
 from corpus_assets.cli.output import emitted, say
 from corpus_assets.errors import CorpusError, listed, nearest
-from corpus_assets.lineage.collect import beyond_newest, collect, find_garbage
+from corpus_assets.lineage.collect import beyond_newest, collect, find_garbage, living
 from corpus_assets.lineage.verify import discard, verify_folder, verify_snapshots
 from corpus_assets.project import Project, open_store
 from corpus_assets.store.pins import Pins
@@ -46,8 +46,7 @@ def verify(what: str | None, repair: bool) -> None:
         snapshots = Snapshots(open_store(folder()))
         snapshots.require_data(snapshots.find(what or "latest"))
         with snapshots.store.locked():
-            retired = snapshots.refs().retired
-            chosen = [snapshots.find(what)] if what else [s for s in snapshots.history() if s.id not in retired]
+            chosen = [snapshots.find(what)] if what else list(living(snapshots.store))
             found = verify_snapshots(snapshots.store, chosen, everything=not what)
             if repair and found.damaged:
                 discard(snapshots.store, found.damaged)

@@ -10,6 +10,7 @@ from typing import Any
 from corpus_assets.engine.catalog import attach
 from corpus_assets.engine.causes import Cause, Comparison
 from corpus_assets.errors import CorpusError
+from corpus_assets.lineage.collect import living
 from corpus_assets.lineage.diff import compare
 from corpus_assets.lineage.documents import Document, Trace, Tracer
 from corpus_assets.lineage.metrics import Metric
@@ -69,7 +70,7 @@ def blame_document(store: Store, name: str) -> Blame:
     """The latest change in its fate or its text."""
     tracer = Tracer(store)
     document = tracer.find(name)
-    steps = [(snapshot, tracer.trace(snapshot, document)) for snapshot in tracer.history()]
+    steps = [(snapshot, tracer.trace(snapshot, document)) for snapshot in living(store)]
     history = [{"snapshot": snapshot.id, "value": _fate(trace)} for snapshot, trace in reversed(steps)]
     for (snapshot, now), (parent, was) in pairwise(steps):
         if _standing(now) != _standing(was):

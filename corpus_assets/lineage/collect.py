@@ -1,14 +1,14 @@
 """Frees what no snapshot needs. The caller holds the store's lock from the planning to the deleting."""
 
 import datetime as dt
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from corpus_assets.store.objects import Output, Store
-from corpus_assets.store.snapshots import Snapshots
+from corpus_assets.store.snapshots import Snapshot, Snapshots
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,13 @@ class Garbage:
     """Snapshots that lose their data and keep their manifests."""
     files: list[Path]
     size: int
+
+
+def living(store: Store) -> Iterator[Snapshot]:
+    """The snapshots that still have their data, newest first."""
+    snapshots = Snapshots(store)
+    retired = snapshots.refs().retired
+    return (snapshot for snapshot in snapshots.history() if snapshot.id not in retired)
 
 
 def beyond_newest(store: Store, keep: int) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 
 from corpus_assets.errors import CorpusError
+from corpus_assets.lineage.collect import living
 from corpus_assets.stage.declare import EDITS
 from corpus_assets.store.objects import Store
 from corpus_assets.store.snapshots import Snapshot, Snapshots
@@ -75,30 +76,20 @@ class Tracer:
     _holds: dict[tuple[str, str], bool] = field(default_factory=dict)
     """Whether a table of `extracted` has a `doc_id`. Snapshots share most of these tables."""
 
-    def history(self) -> Iterator[Snapshot]:
-        """The snapshots that still have their data, newest first."""
-        snapshots = Snapshots(self.store)
-        retired = snapshots.refs().retired
-        return (snapshot for snapshot in snapshots.history() if snapshot.id not in retired)
-
     def find(self, name: str) -> Document:
-        """By `doc_id`, the start of one, `source_id` or `source:source_id`; in the latest snapshot that has it."""
+        """By `doc_id` or its start, `source_id`, `source:source_id` or `file:line`; the latest snapshot first."""
         latest = self._tables(Snapshots(self.store).find())
-        # Each test is of one stored column, so that DuckDB reads the others only for the rows that pass.
-        own_ids = one_of([name, *(name[colon.end() :] for colon in re.finditer(":", name))])
-        own = [f"source_id IN {own_ids} AND {literal(name)} IN (source_id, source || ':' || source_id)"]
-        begun = [f"starts_with(doc_id, '{name}')"] if re.fullmatch(r"[0-9a-f]{6,}", name) else []
-        found = self._matching(latest, own + begun)
-        found = [row for row in found if row["doc_id"] == name or row["test"] == 0] or found
+        exact, loose = _tests(name)
+        found = self._matching(latest, exact) or self._matching(latest, loose)
         if not found:
-            older = {table for snapshot in self.history() for table in self._tables(snapshot)} - {*latest}
-            found = self._matching(sorted(older), own + begun)
+            older = {table for snapshot in living(self.store) for table in self._tables(snapshot)} - {*latest}
+            found = self._matching(sorted(older), exact + loose)
         if len({row["doc_id"] for row in found}) > 1:
             raise CorpusError(f"`{name}` fits several documents. Give one of these ids:\n{_choices(found)}")
         if found:
             self._holds[found[0]["table"], found[0]["doc_id"]] = True
             return Document(found[0]["doc_id"], found[0]["source"])
-        alike = "greatest(jaro_winkler_similarity(doc_id, $1), jaro_winkler_similarity(source_id, $1))"
+        alike = "greatest(jaro_winkler_similarity(doc_id, $1), jaro_winkler_similarity(coalesce(source_id, source_file), $1))"
         query = f"SELECT {_NAMES} FROM {scan(self.store, latest)} ORDER BY {alike} DESC, doc_id LIMIT 5"
         raise CorpusError(f"No snapshot has a document `{name}`. The nearest:\n{_choices(rows(self.db, query, name))}")
 
@@ -121,11 +112,11 @@ class Tracer:
         return self.trace(snapshot, Document(doc_id, fate["source"])) if fate else None
 
     def _matching(self, tables: list[str], tests: list[str]) -> list[Row]:
-        """The first ten documents for each test, with its place among the tests and the table that holds them."""
+        """The first ten documents for each test, with the table that holds them."""
         query = f"SELECT DISTINCT ON (doc_id) {_NAMES}, file_index FROM {scan(self.store, tables)} WHERE"
         return [
-            row | {"test": place, "table": tables[row["file_index"]]}
-            for place, test in enumerate(tests if tables else ())
+            row | {"table": tables[row["file_index"]]}
+            for test in (tests if tables else ())
             for row in rows(self.db, f"{query} {test} ORDER BY 1 LIMIT 10")
         ]
 
@@ -156,6 +147,25 @@ class Tracer:
         return [shard.outputs["extracted"].files["table"] for part in self._of(snapshot, None) for shard in part.shards]
 
 
+def _tests(name: str) -> tuple[list[str], list[str]]:
+    """What fits a name exactly, and what is tried next. Each begins with one column, so DuckDB skips the others."""
+    own_ids = one_of([name, *(name[colon.end() :] for colon in re.finditer(":", name))])
+    exact = [f"source_id IN {own_ids} AND {literal(name)} IN (source_id, source || ':' || source_id)"]
+    loose = []
+    if re.fullmatch(r"[0-9a-f]{6,}", name):
+        exact.append(f"doc_id = '{name}'")
+        loose.append(f"starts_with(doc_id, '{name}')")
+    if place := re.fullmatch(r"(.+):([0-9]{1,18})", name):
+        # Either may be the longer: a source's files are named from its folder, and users name them from anywhere.
+        typed, stored = literal(f"/{place[1]}"), "'/' || source_file"
+        loose.append(f"line = {place[2]} AND (ends_with({stored}, {typed}) OR ends_with({typed}, {stored}))")
+    return exact, loose
+
+
 def _choices(found: list[Row]) -> str:
-    lines = ("  {doc_id}  {source}:{source_id}  ({source_file}, line {line})".format(**row) for row in found)
+    lines = (
+        f"  {row['doc_id']}  {':'.join(filter(None, (row['source'], row['source_id'])))}  "
+        f"({row['source_file']}:{row['line']})"
+        for row in found
+    )
     return "\n".join(dict.fromkeys(lines))

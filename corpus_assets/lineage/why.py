@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from corpus_assets.errors import CorpusError
+from corpus_assets.lineage.collect import living
 from corpus_assets.lineage.documents import Document, Trace, Tracer
 from corpus_assets.recipe.rules import RULES
 from corpus_assets.store.objects import Store
@@ -88,7 +89,7 @@ def tell(store: Store, name: str, snapshot_name: str | None = None) -> Story:
     """As of the given snapshot, or the latest that holds the document."""
     tracer = Tracer(store)
     document = tracer.find(name)
-    held = [(snapshot, trace) for snapshot in tracer.history() if (trace := tracer.trace(snapshot, document))]
+    held = [(snapshot, trace) for snapshot in living(store) if (trace := tracer.trace(snapshot, document))]
     wanted = Snapshots(store).find(snapshot_name).id if snapshot_name else held[0][0].id
     chosen = [entry for entry in held if entry[0].id == wanted]
     if not chosen:

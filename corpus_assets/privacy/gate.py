@@ -57,8 +57,10 @@ def require_releasable(project: Project, snapshot: Snapshot) -> None:
         from corpus_assets.privacy.holdings import Holdings
 
         if released := Holdings(project.store, project.recipe.takedowns).of(snapshot).released:
+            file = project.recipe.takedowns.file
+            at = file.path if file and not project.lines.written("takedowns") else project.lines.at("takedowns")
             raise CorpusError(
-                f"{project.lines.at('takedowns')}: {snapshot.id} holds {len(released):,} documents that are taken "
+                f"{at}: {snapshot.id} holds {len(released):,} documents that are taken "
                 "down, so it may not leave. Run `corpus build` for a release without them."
             )
 

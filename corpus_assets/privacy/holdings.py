@@ -39,15 +39,14 @@ class Holdings:
         if not listed:
             return Holding([], [])
         with connect() as db:
-            db.execute(
-                f"CREATE VIEW fates AS FROM {scan(self._store, [snapshot.whole['selection'][''].files['table']])}"
-            )
+            fates = scan(self._store, [snapshot.whole["selection"][""].files["table"]])
+            db.execute(f"CREATE VIEW fates AS FROM {fates}")
             db.execute("CREATE TABLE listed AS SELECT unnest(?) AS doc_id", [listed])
-            fates = db.sql("""
+            held = db.sql("""
                 SELECT doc_id, kept FROM fates WHERE doc_id IN (FROM listed)
                 OR dup_id IN (SELECT dup_id FROM fates JOIN listed USING (doc_id)) ORDER BY doc_id
             """).fetchall()
-        return Holding([doc_id for doc_id, _ in fates], [doc_id for doc_id, kept in fates if kept])
+        return Holding([doc_id for doc_id, _ in held], [doc_id for doc_id, kept in held if kept])
 
     def _read(self, table: str) -> list[str]:
         documents = read_table(self._store, table, ["doc_id", *COLUMNS, "text"])
