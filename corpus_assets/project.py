@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from corpus_assets.recipe.load import RECIPE_FILE, Lines, load_recipe, read_tree
-from corpus_assets.recipe.schema import Recipe
+from corpus_assets.recipe.tree import RECIPE_FILE, Lines, read_tree
 from corpus_assets.store.objects import Store
+
+if TYPE_CHECKING:
+    from corpus_assets.recipe.schema import Recipe
 
 PRIVATE = ".corpus"
 # What the product writes into a project; a source that is the project folder itself must not read these back.
@@ -26,6 +29,8 @@ class Project:
 
     @classmethod
     def open(cls, folder: str | Path = ".") -> Project:
+        from corpus_assets.recipe.load import load_recipe
+
         root = Path(folder).resolve()
         return cls(root, *load_recipe(root))
 

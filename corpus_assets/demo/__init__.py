@@ -1,4 +1,4 @@
-"""The sample project. Its texts, people and numbers are all invented."""
+"""The sample project. Its texts, people, numbers and votes are all invented."""
 
 import gzip
 import json
@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from corpus_assets.errors import CorpusError
-from corpus_assets.recipe.load import RECIPE_FILE
+from corpus_assets.recipe.tree import RECIPE_FILE
 
 
 def write_demo(folder: Path) -> None:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from corpus_assets.errors import CorpusError
 from corpus_assets.export.drawn import Drawn, Written
 from corpus_assets.export.texts import write_lines
+from corpus_assets.mixing.chat import as_json
 from corpus_assets.mixing.conversations import Conversation, Message
 
 _SPEAKERS = {"user": "human", "assistant": "gpt", "tool": "observation"}
@@ -20,7 +21,7 @@ def write_trl(drawn: Drawn, folder: Path) -> list[Written]:
 
     def record(talk: Conversation) -> dict[str, Any]:
         sides = {"prompt": talk.messages, "chosen": [talk.chosen], "rejected": [talk.rejected]}
-        return (sides if talk.rejected else {"messages": talk.messages}) | {"tools": _json(talk.tools)}
+        return (sides if talk.rejected else {"messages": talk.messages}) | {"tools": as_json(talk.tools)}
 
     return _write(drawn, folder, record)
 
@@ -36,7 +37,7 @@ def write_llamafactory(drawn: Drawn, folder: Path) -> list[Written]:
                 turns[-1]["value"] += "\n" + turn["value"]
             else:
                 turns.append(turn)
-        tools = _json([tool["function"] for tool in talk.tools]) if talk.tools else ""
+        tools = as_json([tool["function"] for tool in talk.tools]) if talk.tools else ""
         sides = (
             {"chosen": _turn(talk.chosen), "rejected": _turn(talk.rejected)} if talk.chosen and talk.rejected else {}
         )
@@ -70,9 +71,5 @@ def _write(drawn: Drawn, folder: Path, record: Callable[[Conversation], dict[str
 
 def _turn(message: Message) -> dict[str, str]:
     if calls := [call["function"] for call in message.get("tool_calls", [])]:
-        return {"from": "function_call", "value": _json(calls if len(calls) > 1 else calls[0])}
+        return {"from": "function_call", "value": as_json(calls if len(calls) > 1 else calls[0])}
     return {"from": _SPEAKERS[message["role"]], "value": message["content"]}
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -20,7 +20,7 @@ from corpus_assets.intake.fields import CONVERSATION, shown_names
 from corpus_assets.intake.grouping import Group, as_one, dates_are_titles, groups_in
 from corpus_assets.intake.sampling import Guess, guess_source
 from corpus_assets.privacy.licences import UNKNOWN
-from corpus_assets.recipe.load import RECIPE_FILE
+from corpus_assets.recipe.tree import RECIPE_FILE
 
 _TRAINS_ON = {"sft": "conversations", "preference": "preference pairs"}
 

@@ -89,7 +89,8 @@ class Tracer:
         if found:
             self._holds[found[0]["table"], found[0]["doc_id"]] = True
             return Document(found[0]["doc_id"], found[0]["source"])
-        alike = "greatest(jaro_winkler_similarity(doc_id, $1), jaro_winkler_similarity(coalesce(source_id, source_file), $1))"
+        known = "coalesce(source_id, source_file)"
+        alike = f"greatest(jaro_winkler_similarity(doc_id, $1), jaro_winkler_similarity({known}, $1))"
         query = f"SELECT {_NAMES} FROM {scan(self.store, latest)} ORDER BY {alike} DESC, doc_id LIMIT 5"
         raise CorpusError(f"No snapshot has a document `{name}`. The nearest:\n{_choices(rows(self.db, query, name))}")
 

@@ -81,7 +81,7 @@ class ChatEncoder:
     def _render(self, messages: list[Message], tools: list[Any], *, prompt: bool = False) -> str:
         if tools and not self._takes_tools:  # the calls would make no sense without them
             told = messages[:1] if messages[0]["role"] == "system" else []
-            content = "\n\n".join([*(message["content"] for message in told), _json(tools)])
+            content = "\n\n".join([*(message["content"] for message in told), as_json(tools)])
             messages = [{"role": "system", "content": content}, *messages[len(told) :]]
         return self._swapped(
             self._template.render(
@@ -131,12 +131,12 @@ def _environment() -> jinja2.Environment:
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
-    environment.filters["tojson"] = _json
+    environment.filters["tojson"] = as_json
     environment.globals["raise_exception"] = refuse
     return environment
 
 
-def _json(value: Any, ensure_ascii: bool = False, **options: Any) -> str:
+def as_json(value: Any, ensure_ascii: bool = False, **options: Any) -> str:
     return json.dumps(value, ensure_ascii=ensure_ascii, **options)
 
 

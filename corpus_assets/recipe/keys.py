@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corpus_assets.recipe.schema import MAIN_MIXTURE
+MAIN_MIXTURE = "main"
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,10 @@ from corpus_assets.recipe.base import KeyProblem, Name, RecipeFile
 from corpus_assets.recipe.compliance import Obligations
 from corpus_assets.recipe.dedup import Comparisons
 from corpus_assets.recipe.domains import Domain
+from corpus_assets.recipe.keys import MAIN_MIXTURE
 from corpus_assets.recipe.labels import with_label_sets
 from corpus_assets.recipe.mixtures import Mixture
 from corpus_assets.recipe.sources import Source
-
-MAIN_MIXTURE = "main"
 
 
 class Recipe(Comparisons, Obligations):

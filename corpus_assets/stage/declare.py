@@ -11,14 +11,16 @@ import dataclasses
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from corpus_assets.project import Project
 from corpus_assets.recipe.keys import pick
-from corpus_assets.recipe.schema import Recipe
 from corpus_assets.store.objects import Output, Store
 from corpus_assets.store.snapshots import Finding
 from corpus_assets.store.state import State
+
+if TYPE_CHECKING:
+    from corpus_assets.project import Project
+    from corpus_assets.recipe.schema import Recipe
 
 # The stages that edit text, in the order that their edits apply.
 EDITS = ("text", "cuts", "masked")

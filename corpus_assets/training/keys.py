@@ -1,6 +1,6 @@
 """Recipe keys, as the user would write them."""
 
-from corpus_assets.recipe.schema import MAIN_MIXTURE
+from corpus_assets.recipe.keys import MAIN_MIXTURE
 from corpus_assets.store.snapshots import Snapshot
 
 
