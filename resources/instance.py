@@ -23,6 +23,16 @@ event_log_storage:
   class: EventLog
   config:
     base_dir: {history}
+run_storage:
+  module: corpus_assets.resources.sqlite
+  class: Runs
+  config:
+    base_dir: {history}
+schedule_storage:
+  module: corpus_assets.resources.sqlite
+  class: Ticks
+  config:
+    base_dir: {schedules}
 python_logs:
   python_log_level: WARNING
 compute_logs:
@@ -34,7 +44,8 @@ compute_logs:
 def dagster_home(root: Path) -> Path:
     home = root / PRIVATE / "dagster"
     path = home / "dagster.yaml"
-    settings = _OURS + _SETTINGS.format(history=json.dumps(str(home / "history"), ensure_ascii=False))
+    folders = {name: json.dumps(str(home / name), ensure_ascii=False) for name in ("history", "schedules")}
+    settings = _OURS + _SETTINGS.format(**folders)
     found = path.read_text(encoding="utf-8") if path.exists() else _OURS
     if found.startswith(_OURS) and found != settings:  # new, or moved with the project
         write_atomically(path, settings.encode())

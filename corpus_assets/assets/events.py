@@ -1,17 +1,13 @@
-"""Tells Dagster what a run did.
+"""Tells Dagster what a run did. A partition gets an event only if it changed or a person asked for it by name."""
 
-An event costs about 10 ms, so a partition gets one only if it changed or a person asked for it by name. That needs
-materialisations that we make ourselves, and their version tags are not public API: they stay in this module, and
-tests/assets holds Dagster to them.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import dagster as dg
 import msgspec
 
 from corpus_assets import markdown
+from corpus_assets.assets.materialisations import Made, write
 from corpus_assets.assets.metadata import Describer
 from corpus_assets.assets.specs import PLAN
 from corpus_assets.engine.build import Targets
@@ -31,40 +27,48 @@ class Reporter:
         self._context = context
         self._survey = survey
         self._comparison = since_latest(survey)
+        self._selected = {key.to_user_string() for key in context.selected_asset_keys}
         self._path = dagster_home(survey.project.root) / "reported.json"
 
     def events(self, computed: Mapping[str, set[str]], done: Targets | None) -> Iterator[Any]:
         """`done` is what the run was asked for, or None if it failed."""
         reported = msgspec.json.decode(self._path.read_bytes()) if self._path.exists() else {}
-        # A backfill ends as failed unless every partition that it names gets an event.
-        by_name = self._context.has_partition_key_range or "dagster/backfill" in self._context.run.tags
-        by_name |= self._context.has_partition_key
+        named = self._named()
         describer = Describer(self._survey, self._comparison)
         versions = self._versions()
-        overall = {asset: digest(found) if asset in PARTITIONED else found[""] for asset, found in versions.items()}
+        overall = {name: digest(found)[:16] if name in PARTITIONED else found[""] for name, found in versions.items()}
         touched = []
         for asset, found in versions.items():
-            stage = STAGES[asset]
-            # Every input has had its events by now, which is all that Dagster reads from this pointer.
-            pointer = str(self._context.instance.event_log_storage.get_maximum_record_id() or 0)
+            stage, made = STAGES[asset], []
+            # Dagster skips the steps that follow the snapshot unless it is this step's own output.
+            is_output = asset == SNAPSHOT.name and asset in self._selected
             for key, version in found.items():
                 inputs = {name: versions.get(name, {}).get(key) or overall.get(name, "") for name in stage.inputs}
                 mark = digest([version, stage.version, inputs])[:16]
                 ran = asset in computed and (not key or key in computed[asset])
-                asked = done and asset in done.assets and (not key or key in (done.partitions or ()))
-                if ran or reported.get(f"{asset} {key}") != mark or (asked and by_name):
-                    yield dg.AssetMaterialization(
-                        asset,
-                        partition=key or None,
-                        metadata={RECOMPUTED: ran} | describer.describe(asset, key),
-                        tags=_tags(version, stage.version, inputs, pointer),
-                    )
+                asked = is_output or (asset in self._selected and key in named)
+                if ran or asked or reported.get(f"{asset} {key}") != mark:
+                    made.append(Made(key or None, version, inputs, {RECOMPUTED: ran} | describer.describe(asset, key)))
                     reported[f"{asset} {key}"] = mark
-                    touched.append(asset)
+            if is_output:
+                version = made[0].version
+                yield dg.MaterializeResult(
+                    asset_key=asset, metadata=made[0].metadata, data_version=dg.DataVersion(version)
+                )
+            elif made:
+                yield from write(self._context, asset, stage.version, made)
+            touched += [asset] if made else []
         write_atomically(self._path, msgspec.json.encode(reported))
         yield dg.AssetMaterialization(PLAN, metadata=describer.plan())
-        selected = [key.asset_key.to_user_string() for key in self._context.selected_asset_check_keys]
-        yield from self._checks([name for name in STAGES if name in touched or (done and name in selected)])
+        checked = [key.asset_key.to_user_string() for key in self._context.selected_asset_check_keys]
+        yield from self._checks([name for name in STAGES if name in touched or (done and name in checked)])
+
+    def _named(self) -> Collection[str]:
+        """What Dagster marks as failed unless it gets an event. The empty key stands for unpartitioned assets."""
+        context = self._context
+        if context.has_partition_key or context.has_partition_key_range:
+            return {"", *context.partition_keys}
+        return {""} if "dagster/backfill" in context.run.tags else ()
 
     def _versions(self) -> dict[str, dict[str, str]]:
         """Of everything that is up to date, by asset and partition key, each asset after its inputs."""
@@ -95,10 +99,3 @@ class Reporter:
                     severity=dg.AssetCheckSeverity.WARN,
                     description=None if finding.passed else markdown.escape(finding.message),
                 )
-
-
-def _tags(version: str, code: int, inputs: Mapping[str, str], pointer: str) -> dict[str, str]:
-    tags = {"data_version": version, "data_version_is_user_provided": "true", "code_version": str(code)}
-    for name, other in inputs.items():
-        tags |= {f"input_data_version/{name}": other[:16], f"input_event_pointer/{name}": pointer}
-    return {f"dagster/{name}": value for name, value in tags.items()}

@@ -1,5 +1,6 @@
 """What the Dagster UI shows for a materialisation. Counts are numbers, so that they plot across materialisations."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,6 +23,7 @@ class Describer:
         self._survey = survey
         self._comparison = comparison
         self._examples = Examples(survey.store)
+        self._settings = functools.cache(self._find_settings)
 
     def describe(self, asset: str, key: str) -> dict[str, Any]:
         if asset == SNAPSHOT.name:
@@ -48,10 +50,9 @@ class Describer:
             found |= self._examples.volume(asset, partition)
         if examples := self._examples.rows(asset, partition):
             found["examples"] = md(examples)
-        domains = {shard.domain for shard in partition.shards} if isinstance(stage, ShardStage) else set()
-        scopes = [Scope(partition.source, name) for name in sorted(domains)]
-        own = Scope(partition.source, self._survey.project.recipe.sources[partition.source].domain)
-        return found | counts | self._settings(asset, {scope.domain: scope for scope in scopes or [own]})
+        routed = sorted({shard.domain for shard in partition.shards}) if isinstance(stage, ShardStage) else []
+        domains = routed or [self._survey.project.recipe.sources[partition.source].domain]
+        return found | counts | self._settings(asset, *(Scope(partition.source, name) for name in domains))
 
     def _whole(self, asset: str) -> dict[str, Any]:
         stage, outputs = STAGES[asset], self._survey.state.whole[asset]
@@ -65,10 +66,10 @@ class Describer:
                 found[label] = _value(value)
                 if name == "domains" and isinstance(value, Mapping):
                     found |= {f"tokens of {domain}": row["tokens"] for domain, row in value.items() if "tokens" in row}
-        return found | self._settings(asset, self._survey.whole.scopes(stage))
+        return found | self._settings(asset, *self._survey.whole.scopes(stage).values())
 
-    def _settings(self, asset: str, scopes: Mapping[str, Scope]) -> dict[str, Any]:
-        paths = [scope.path(key) for scope in scopes.values() for key in STAGES[asset].keys]
+    def _find_settings(self, asset: str, *scopes: Scope) -> dict[str, Any]:
+        paths = [scope.path(key) for scope in scopes for key in STAGES[asset].keys]
         values = {".".join(path): pick(self._survey.prints.tree, path) for path in paths}
         return {"settings": dg.MetadataValue.json(values)} if values else {}
 
