@@ -18,6 +18,9 @@ nux:
 run_coordinator:
   module: dagster._core.run_coordinator
   class: DefaultRunCoordinator
+run_launcher:
+  module: corpus_assets.resources.launcher
+  class: Launcher
 event_log_storage:
   module: corpus_assets.resources.event_log
   class: EventLog

@@ -7,16 +7,15 @@ import dagster as dg
 from dagster import Config
 
 from corpus_assets import markdown
+from corpus_assets.assets.launch import run_here
 from corpus_assets.assets.snapshots import md
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
-from corpus_assets.resources.instance import dagster_home
 from corpus_assets.resources.project import ProjectResource
 from corpus_assets.training.tuning.options import Options
 
 _SEARCH, _VERDICT = "proxy_search", "proxy_verdict"
 _NOT_RUN = "None was run. Launch the job `tune`, or these two assets alone."
-_FROM_TERMINAL = {"corpus/launched_by": "tune"}
 
 
 class TuneConfig(Config, Options):
@@ -72,31 +71,11 @@ def _described(result: dict[str, Any]) -> dict[str, Any]:
     return found | {"result": dg.MetadataValue.json(result)}
 
 
-@dg.logger
-def _progress(_: dg.InitLoggerContext) -> Any:
-    """Shows the trials on standard error, and none of Dagster's own events."""
-    import logging
-
-    def own(record: logging.LogRecord) -> bool:
-        meta = getattr(record, "dagster_meta", {})
-        record.msg = meta.get("orig_message", record.msg)
-        return not meta.get("dagster_event")
-
-    logger = logging.Logger("tune", logging.INFO)
-    logger.addHandler(logging.StreamHandler())
-    logger.addFilter(own)
-    return logger
-
-
 def launch(project: Project, options: Options) -> dict[str, Any]:
-    """Runs an experiment as a Dagster run, and returns its result. Builds need not wait for it."""
-    resources = {"project": ProjectResource(folder=str(project.root))}
-    definitions = dg.Definitions([proxy], jobs=[TUNE], resources=resources, loggers={"console": _progress})
-    config = {"ops": {"proxy": {"config": options.model_dump(exclude_none=True)}}, "loggers": {"console": {}}}
-    with dg.DagsterInstance.from_config(str(dagster_home(project.root))) as instance:
-        try:
-            run = definitions.resolve_job_def(TUNE.name).execute_in_process(config, instance, tags=_FROM_TERMINAL)
-        except dg.Failure as failure:
-            raise CorpusError(failure.description) from None
+    """As a Dagster run. Builds need not wait for it."""
+    definitions = dg.Definitions([proxy], jobs=[TUNE], resources={"project": ProjectResource(folder=str(project.root))})
+    run = run_here(
+        project, definitions, {"ops": {"proxy": {"config": options.model_dump(exclude_none=True)}}}, by="tune"
+    )
     result: Any = run.asset_materializations_for_node("proxy")[-1].metadata["result"].value
     return dict(result)

@@ -20,7 +20,7 @@ def ui(port: int | None, host: str) -> None:
     project = Project.open(folder())
     keys = list(find_partitions(project, remember=True))
     with _listen(host, port) as server:
-        from corpus_assets.server import serve
+        from corpus_assets.server.web import serve
 
         def ready() -> None:
             url = f"http://{host}:{server.getsockname()[1]}"

@@ -1,18 +1,17 @@
 """The second and third journeys, in a real browser."""
 
 import re
-import shutil
 import sys
 import urllib.error
 import urllib.request
 
 import dagster as dg
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from corpus_assets.demo import write_demo
 from corpus_assets.resources.instance import dagster_home
-from tests.ui import finished_backfills, serving
+from tests.ui import browser_page, finished_backfills, materialise_all, serving
 from tests.workshop import Workshop
 
 pytestmark = pytest.mark.slow
@@ -21,20 +20,9 @@ CAUSE = "domains.chinese.rules.too_short.min: 30 → 100"
 
 @pytest.fixture
 def page():
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_page(viewport={"width": 1500, "height": 900})
-        page.set_default_timeout(60_000)
-        expect.set_options(timeout=60_000)
-        yield page
-
-
-def materialise_all(page, url):
-    page.goto(f"{url}/asset-groups")
-    page.get_by_role("button", name="Materialize all").click()
-    page.get_by_role("button", name="All", exact=True).click()
-    page.get_by_role("button", name="Launch backfill").click()
+    expect.set_options(timeout=60_000)
+    with browser_page() as opened:
+        yield opened
 
 
 def test_an_edit_is_backfilled_and_traced_in_the_ui(page, tmp_path):
