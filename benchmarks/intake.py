@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.measure import corpus_files, records, row, run
 from benchmarks.pages import labelled_pages
 from benchmarks.writers import WRITERS, Records, jsonl, tarred, warc_entry
-from corpus_assets.engine.intake import run_intake
+from corpus_assets.engine.intake import start_intake
 from corpus_assets.engine.survey import Survey
 from corpus_assets.project import Project
 from corpus_assets.resources.pool import Pool
@@ -27,7 +27,7 @@ def read(root: Path, workers: int, stages: tuple[str, ...] = ("raw", "extracted"
     partitions = list(survey.partitions.values())
     with Pool(workers) as pool:
         pool.prepare(["corpus_assets.intake.extract"], 1 << 30)
-        if failed := run_intake(survey.project, survey.prints, pool, partitions, stages):
+        if failed := start_intake(survey.project, survey.prints, pool, partitions, stages)():
             sys.exit(str(failed))
     return survey
 
@@ -45,7 +45,7 @@ def speed(ending: str, content: bytes, size: int, **keys: str) -> tuple[float, f
         started = time.process_time()
         survey = read(Path(folder), 1, ("raw",))
         copied = time.process_time()
-        run_intake(survey.project, survey.prints, Inline(), list(survey.partitions.values()), ("extracted",))
+        start_intake(survey.project, survey.prints, Inline(), list(survey.partitions.values()), ("extracted",))()
         ended = time.process_time()
         assert any(partition.shards for partition in survey.partitions.values())
         return size / 1e6 / (ended - copied), size / 1e6 / (ended - started)

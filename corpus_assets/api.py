@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from corpus_assets.engine.build import Targets
+from corpus_assets.engine.build import Targets, prepare
 from corpus_assets.engine.graph import PARTITIONED, SNAPSHOT, STAGES, reads_partitions, upstream
 from corpus_assets.engine.plan import Plan, make_plan
 from corpus_assets.engine.preflight import run_guards
@@ -58,10 +58,16 @@ def build(
     narrowed = targets != Targets()
     recomputed: Keys = {}
     if not survey.settled():
+        from corpus_assets.resources.pool import Pool
+
         compute = {"workers": workers, "scheduler": scheduler, "progress": progress}
         # Dagster writes events for every selected asset and check, whether it then runs or not.
         stale = {*survey.stale(), SNAPSHOT.name}
-        recomputed = _launch(project, targets if narrowed else Targets(stale), message, compute)
+        targets = targets if narrowed else Targets(stale)
+        with Pool(workers) as pool:
+            if not (scheduler or project.recipe.scheduler):  # workers load their libraries while Dagster loads its own
+                prepare(pool, survey, targets)
+            recomputed = _launch(project, targets, message, compute)
         survey = Survey(project)
     snapshot = survey.settled() if narrowed else survey.snapshots.find()
     if snapshot is None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import corpus_assets
 from corpus_assets.errors import CorpusError, listed
-from corpus_assets.resources.progress import progress_bar
+from corpus_assets.resources.progress import tracked
 from corpus_assets.stage.compute import Result, Task
 from corpus_assets.store.objects import Store
 
@@ -54,23 +55,24 @@ class Cluster:
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
     ) -> Iterator[Result]:
         """A dead worker's tasks go to another. A task may run twice, since it only adds to the store."""
-        from distributed import KilledWorker
-
         # Pickled here, or Dask would look inside each argument for tasks of its own.
-        futures = [
-            self._client.submit(_call, pickle.dumps((function, task)), pure=False, priority=size)
-            for task, size in zip(tasks, sizes, strict=True)
-        ]
-        with progress_bar(label, sizes, wanted=self._progress) as done:
-            for place in range(len(futures)):
-                try:
-                    yield futures[place].result()
-                except KilledWorker:
-                    raise CorpusError(
-                        "Several workers died on one shard, most likely for lack of memory. Finished shards are kept."
-                    ) from None
-                futures[place] = None
-                done(place)
+        futures = {
+            place: self._client.submit(_call, pickle.dumps((function, task)), pure=False, priority=sizes[place])
+            for place, task in enumerate(tasks)
+        }
+        return tracked([partial(_result, futures, place) for place in futures], label, sizes, wanted=self._progress)
+
+
+def _result(futures: dict[int, Any], place: int) -> Any:
+    """The future is let go, so that its worker can forget the result."""
+    from distributed import KilledWorker
+
+    try:
+        return futures.pop(place).result()
+    except KilledWorker:
+        raise CorpusError(
+            "Several workers died on one shard, most likely for lack of memory. Finished shards are kept."
+        ) from None
 
 
 def _call(work: bytes) -> Any:

@@ -8,12 +8,14 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import partial
 from unittest import mock
 
 from corpus_assets.errors import CorpusError
-from corpus_assets.resources.progress import progress_bar
+from corpus_assets.resources.progress import progress_bar, tracked
 from corpus_assets.stage.compute import Result, Task
 
 # Less work than this is done sooner than workers would start.
@@ -57,27 +59,21 @@ class Pool:
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
     ) -> Iterator[Result]:
         if not tasks:
-            return
-        with progress_bar(label, sizes, wanted=self._progress) as done:
-            if not self._executor and (self._workers == 1 or len(tasks) == 1 or sum(sizes) < _WORTH_WORKERS):
-                for place, task in enumerate(tasks):
-                    result = function(task)
-                    done(place)
-                    yield result
-                return
-            executor = self._executor or self._start([function.__module__])
-            try:
-                futures = {}
-                for place in sorted(range(len(tasks)), key=lambda place: -sizes[place]):  # the longest must not be last
-                    futures[place] = executor.submit(function, tasks[place])
-                    futures[place].add_done_callback(lambda _, place=place: done(place))  # type: ignore[misc]
-                for place in range(len(tasks)):
-                    yield futures.pop(place).result()
-            except (BrokenProcessPool, MemoryError):
-                raise CorpusError(
-                    "A worker process died, most likely for lack of memory. Finished shards are kept: "
-                    "build again, with fewer `--workers` if it recurs."
-                ) from None
+            return iter(())
+        if not self._executor and (self._workers == 1 or len(tasks) == 1 or sum(sizes) < _WORTH_WORKERS):
+            return tracked([partial(function, task) for task in tasks], label, sizes, wanted=self._progress)
+        executor = self._executor or self._start([function.__module__])
+        with _deaths_explained():
+            longest_first = sorted(range(len(tasks)), key=lambda place: -sizes[place])
+            futures = {place: executor.submit(function, tasks[place]) for place in longest_first}
+        return self._results(futures, label, sizes)
+
+    def _results(self, futures: dict[int, Future[Result]], label: str, sizes: Sequence[int]) -> Iterator[Result]:
+        with progress_bar(label, sizes, wanted=self._progress) as done, _deaths_explained():
+            for place, future in futures.items():
+                future.add_done_callback(lambda _, place=place: done(place))  # type: ignore[misc]
+            for place in range(len(futures)):
+                yield futures.pop(place).result()
 
     def _start(self, modules: Iterable[str]) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("forkserver")
@@ -86,6 +82,17 @@ class Pool:
             multiprocessing.forkserver.ensure_running()
         self._executor = ProcessPoolExecutor(self._workers, context, _follow_parent)
         return self._executor
+
+
+@contextmanager
+def _deaths_explained() -> Iterator[None]:
+    try:
+        yield
+    except (BrokenProcessPool, MemoryError):
+        raise CorpusError(
+            "A worker process died, most likely for lack of memory. Finished shards are kept: "
+            "build again, with fewer `--workers` if it recurs."
+        ) from None
 
 
 def _follow_parent() -> None:

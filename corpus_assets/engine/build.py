@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import importlib
 import logging
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from corpus_assets.engine.graph import (
+    ASIDE,
     PARTITIONED,
     SHARD_STAGES,
     SNAPSHOT,
@@ -17,14 +19,14 @@ from corpus_assets.engine.graph import (
     reads_partitions,
     upstream,
 )
-from corpus_assets.engine.intake import effort, run_intake
+from corpus_assets.engine.intake import effort, start_intake
 from corpus_assets.engine.preflight import require_disk, run_guards
 from corpus_assets.engine.shards import advance
 from corpus_assets.engine.snapshot import publish, record_snapshot
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import CorpusError, RecipeError, listed
 from corpus_assets.stage.compute import Compute
-from corpus_assets.stage.declare import CorpusStage, PinStage, Stage, WholeStage
+from corpus_assets.stage.declare import CorpusStage, PinStage, WholeStage
 
 if TYPE_CHECKING:
     from corpus_assets.stage.corpus import Connect
@@ -39,6 +41,29 @@ class Targets:
     assets: Collection[str] = tuple(STAGES)
     partitions: Collection[str] | None = None
     """None is all."""
+
+    @property
+    def wanted(self) -> set[str]:
+        """No release exists without a snapshot, and a snapshot holds every asset."""
+        return set(STAGES) if "release" in upstream(*self.assets) else upstream(*self.assets)
+
+    def keys(self, survey: Survey) -> list[str]:
+        if not any(name in PARTITIONED for name in self.assets):
+            return []
+        return [key for key in survey.partitions if self.partitions is None or key in self.partitions]
+
+
+def prepare(compute: Compute, survey: Survey, targets: Targets) -> None:
+    """Tells the workers what is coming, so that they can load it while this process is busy."""
+    wanted, keys = targets.wanted, targets.keys(survey)
+    shards = [(route, shard.outputs) for route, _, shard in survey.routed(keys, wanted)]
+    names = {stage.name for route, outputs in shards for stage in route.costly(outputs)}
+    unread = [parcel for key in keys for parcel in survey.partitions[key].parcels if "extracted" not in parcel.outputs]
+    if unread:
+        names = {name for name in wanted if name in PARTITIONED or name in ASIDE or not reads_partitions(name)}
+    if names:
+        size = sum(map(effort, unread)) + sum(route.effort(outputs) for route, outputs in shards)
+        compute.prepare([*sorted({STAGES[name].module for name in names}), "corpus_assets.engine.warm"], size)
 
 
 class Build:
@@ -58,12 +83,7 @@ class Build:
             raise CorpusError(f"{self.survey.project.lines.at(*error.key)}: {error}") from None
 
     def _run(self, targets: Targets, message: str, guarded: bool) -> None:
-        survey = self.survey
-        # No release exists without a snapshot, and a snapshot holds every asset.
-        wanted = set(STAGES) if "release" in upstream(*targets.assets) else upstream(*targets.assets)
-        keys = [key for key in survey.partitions if targets.partitions is None or key in targets.partitions]
-        if not any(name in PARTITIONED for name in targets.assets):
-            keys = []
+        survey, wanted, keys = self.survey, targets.wanted, targets.keys(self.survey)
         if guarded or "release" in wanted:
             run_guards(survey.project)
         require_disk(survey)
@@ -71,41 +91,34 @@ class Build:
         late = [stage for stage in whole if reads_partitions(stage.name)]
         if late:
             self._require_fresh(wanted, exempt=keys)
-        # The tokenizer first, since a wrong name or no network should cost nothing. Last, what needs the workers.
-        early = [stage for stage in whole if stage not in late]
-        early.sort(key=lambda stage: (stage.name != "tokenizer", stage.per is not None))
+        prepare(self.compute, survey, targets)
+        # The tokenizer first, since a wrong name or no network should cost nothing.
+        early = sorted((stage for stage in whole if stage not in late), key=lambda stage: stage.name != "tokenizer")
         sampled = [stage for stage in early if isinstance(stage, PinStage) and survey.whole.samples(stage)]
         if survey.project.recipe.tokenizer is None and STAGES["tokenizer"] in sampled:
             _log.warning(
                 "No `tokenizer` in the recipe: a byte-level BPE will be trained on the corpus. "
                 "That suits training from scratch only; to continue a model, name its tokenizer."
             )
-        unread = list(survey.partitions) if sampled else keys
-        parcels = [one for key in unread for one in survey.partitions[key].parcels if "extracted" not in one.outputs]
-        coming = [STAGES[name] for name in wanted if name in PARTITIONED or not reads_partitions(name)]
-        self._prepare(coming, sum(map(effort, parcels)))
-        for stage in early:
-            if stage not in sampled:
-                self._make(stage)
-        failed = self._read(unread, wanted | upstream("extracted") if sampled else wanted)
+        read = self._read(survey.partitions, wanted | upstream("extracted")) if sampled else self._read(keys, wanted)
+        self._make([stage for stage in early if stage not in sampled])
+        failed = read()
         if failed or late or sampled:
             self._require_documents(failed)
-        for stage in early:  # a routed domain, and so its pins, is known only now
-            self._make(stage)
-        self._advance([key for key in keys if key not in failed], wanted)
+        self._make(early)  # a routed domain, and so its pins, is known only now
+        advanced = self._advance([key for key in keys if key not in failed], wanted)
+        for stage in late:  # loaded while the workers are busy, and not while they wait
+            if survey.whole.missing(stage) and stage.name not in ASIDE:
+                importlib.import_module(stage.module)
+        advanced()
         if failed:
             raise CorpusError(_failures(failed))
-        for stage in late:
-            self._make(stage)
+        self._make(late)
         if SNAPSHOT.name in wanted:
             if not survey.is_recorded():
                 record_snapshot(survey, message)
                 self.computed[SNAPSHOT.name] = set()
             publish(survey)
-
-    def _prepare(self, stages: Collection[Stage], size: int) -> None:
-        if stages:
-            self.compute.prepare([*sorted({stage.module for stage in stages}), "corpus_assets.engine.warm"], size)
 
     def _require_fresh(self, wanted: set[str], exempt: Collection[str]) -> None:
         stale = {key for name, keys in self.survey.stale().items() if name in wanted for key in keys} - {*exempt}
@@ -119,44 +132,67 @@ class Build:
         if not any(self.survey.state.shards()):
             raise CorpusError(_failures(failed) if failed else "The sources hold no documents. Check their paths.")
 
-    def _read(self, keys: Collection[str], stages: Collection[str]) -> dict[str, str]:
+    def _read(self, keys: Collection[str], stages: Collection[str]) -> Callable[[], dict[str, str]]:
+        """Like `_advance` and `_start`, it sets the workers going and gives the function that waits for them."""
         survey = self.survey
         partitions = [survey.partitions[key] for key in keys]
         missing = [(name, part) for name in ("raw", "extracted") for part in partitions if part.outputs(name) is None]
-        failed = run_intake(survey.project, survey.prints, self.compute, partitions, stages)
-        for name, partition in missing:
-            if partition.outputs(name) is not None:
-                self.computed[name].add(partition.key)
-        return failed
+        read = start_intake(survey.project, survey.prints, self.compute, partitions, stages)
 
-    def _advance(self, keys: Collection[str], stages: Collection[str]) -> None:
-        names = [stage.name for stage in SHARD_STAGES if stage.name in stages]
-        work = [entry for entry in self.survey.routed(keys, names) if not entry[2].outputs.keys() >= {*names}]
-        costly = [route.costly(shard.outputs) for route, _, shard in work]
-        sizes = [
-            shard.outputs["extracted"].stats["bytes"] * (20 * len(heavy) + 1) // 100
-            for (*_, shard), heavy in zip(work, costly, strict=True)
-        ]
-        self._prepare([stage for stages in costly for stage in stages], sum(sizes))
+        def finish() -> dict[str, str]:
+            failed = read()
+            for name, partition in missing:
+                if partition.outputs(name) is not None:
+                    self.computed[name].add(partition.key)
+            return failed
+
+        return finish
+
+    def _advance(self, keys: Collection[str], stages: Collection[str]) -> Callable[[], None]:
+        names = {stage.name for stage in SHARD_STAGES if stage.name in stages}
+        work = [entry for entry in self.survey.routed(keys, names) if not entry[2].outputs.keys() >= names]
         tasks = [(route, shard.outputs) for route, _, shard in work]
+        sizes = [route.effort(outputs) for route, outputs in tasks]
         results = self.compute.map(advance, tasks, label="cleaning to tokens", sizes=sizes)
-        for (_, partition, shard), (outputs, computed) in zip(work, results, strict=True):
-            shard.outputs = outputs
-            for name in computed:
-                self.computed[name].add(partition.key)
 
-    def _make(self, stage: WholeStage) -> None:
+        def finish() -> None:
+            for (_, partition, shard), (outputs, computed) in zip(work, results, strict=True):
+                shard.outputs = outputs
+                for name in computed:
+                    self.computed[name].add(partition.key)
+
+        return finish
+
+    def _make(self, stages: Sequence[WholeStage]) -> None:
+        """Starts each as soon as its inputs exist, so that workers make some while this process makes others."""
+        left = {stage.name: stage for stage in sorted(stages, key=lambda stage: stage.name in ASIDE)}
+        started: dict[str, Callable[[], None]] = {}
+        for name in list(left):
+            for stage in left.values():
+                if stage.name not in started and left.keys().isdisjoint(stage.inputs):
+                    started[stage.name] = self._start(stage)
+            started[name]()
+            del left[name]
+
+    def _start(self, stage: WholeStage) -> Callable[[], None]:
         whole = self.survey.whole
         whole.look_up(stage)
+        made = None
         if whole.missing(stage):
             if isinstance(stage, PinStage):
-                whole.fit(stage, self.compute)
+                made = whole.start_fit(stage, self.compute)
             elif isinstance(stage, CorpusStage):
-                whole.run(stage, self.compute, self.connect)
-            self.computed[stage.name] = set()
-        if isinstance(stage, PinStage):
-            for output in whole.state.whole.get(stage.name, {}).values():
-                whole.pins.copy_into(whole.store, output)
+                made = whole.start_run(stage, self.compute, self.connect)
+
+        def finish() -> None:
+            if made:
+                made()
+                self.computed[stage.name] = set()
+            if isinstance(stage, PinStage):
+                for output in whole.state.whole.get(stage.name, {}).values():
+                    whole.pins.copy_into(whole.store, output)
+
+        return finish
 
 
 def _failures(failed: dict[str, str]) -> str:

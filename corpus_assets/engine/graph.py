@@ -56,3 +56,7 @@ def upstream(*names: str) -> set[str]:
 
 def reads_partitions(name: str) -> bool:
     return not upstream(name).isdisjoint(PARTITIONED)
+
+
+# The reports on the whole corpus, which no release waits for.
+ASIDE = {stage.name for stage in WHOLE_STAGES if reads_partitions(stage.name)} - upstream("release")

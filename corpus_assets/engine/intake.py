@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,10 +48,10 @@ def look_up_intake(store: Store, prints: Fingerprints, partition: Partition) -> 
     ]
 
 
-def run_intake(
+def start_intake(
     project: Project, prints: Fingerprints, compute: Compute, partitions: Sequence[Partition], stages: Collection[str]
-) -> dict[str, str]:
-    """Makes what is missing, and returns why each partition that failed did. The others are not held up."""
+) -> Callable[[], dict[str, str]]:
+    """Starts on what is missing. The function that finishes it tells why each partition that failed did."""
     tasks = []
     folder_of = functools.cache(functools.partial(source_folder, project))
     for partition in partitions:
@@ -67,14 +67,16 @@ def run_intake(
     whole = sum(_work(task.parcel) for task in tasks)
     large = [task for task in tasks if _outlasts(task.parcel, whole)]
     small = [task for task in tasks if not _outlasts(task.parcel, whole)]
-    results = list(compute.map(_run, small, label="reading", sizes=[_work(task.parcel) for task in small]))
-    results += [_run(task, compute) for task in large]
-    tasks = small + large
-    failed = {f"{task.source}|{task.date}": cause for task, cause in zip(tasks, results, strict=True) if cause}
-    for partition in partitions:
-        if not (partition.shards and partition.outputs("raw")):
-            look_up_intake(project.store, prints, partition)
-    return failed
+    made = compute.map(_run, small, label="reading", sizes=[_work(task.parcel) for task in small])
+
+    def finish() -> dict[str, str]:
+        causes = [*made, *(_run(task, compute) for task in large)]
+        for partition in partitions:
+            if not (partition.shards and partition.outputs("raw")):
+                look_up_intake(project.store, prints, partition)
+        return {f"{task.source}|{task.date}": why for task, why in zip(small + large, causes, strict=True) if why}
+
+    return finish
 
 
 def effort(parcel: Parcel) -> int:

@@ -79,6 +79,10 @@ class Route:
             and not (stage.gate and (key := self.row_key(stage, outputs)) and self.store.result(key))
         ]
 
+    def effort(self, outputs: Mapping[str, Output]) -> int:
+        """The work left on a shard, in bytes of text taken through all stages."""
+        return int(outputs["extracted"].stats["bytes"] * (20 * len(self.costly(outputs)) + 1) // 100)
+
     def _version(self, name: str, outputs: Mapping[str, Output]) -> str | None:
         # A shard's stats follow from its files, so the files alone are its version.
         return " ".join(outputs[name].files.values()) if name in outputs else self._versions.get(name)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from corpus_assets.engine.fingerprints import Fingerprints, scope_name, whole_output
-from corpus_assets.engine.graph import PARTITIONED, STAGES
+from corpus_assets.engine.graph import ASIDE, PARTITIONED, STAGES
 from corpus_assets.engine.shards import Route, advance
-from corpus_assets.stage.compute import Compute
+from corpus_assets.stage.compute import Compute, Inline
 from corpus_assets.stage.declare import CorpusStage, PinStage, Scope, WholeStage, load
 from corpus_assets.store.objects import Output, Store, digest
 from corpus_assets.store.pins import Pin, Pins
-from corpus_assets.store.state import State
+from corpus_assets.store.state import Partition, ShardState, State
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -71,7 +73,8 @@ class Whole:
         """Whether fitting what is missing of a pin reads the corpus."""
         return any(stage.sampled(stage.settings_for(self.prints.recipe, s)) for s in self.missing(stage).values())
 
-    def fit(self, stage: PinStage, compute: Compute) -> None:
+    def start_fit(self, stage: PinStage, compute: Compute) -> Callable[[], None]:
+        """Starts on what is missing, and gives the function that finishes it."""
         fits = {}
         for name, scope in self.missing(stage).items():
             settings = stage.settings_for(self.prints.recipe, scope)
@@ -84,41 +87,61 @@ class Whole:
             if shards or not stage.sampled(settings):
                 fits[name] = scope, _Fit(self.store, stage.run, settings, shards)
         tasks = [fit for _, fit in fits.values()]
+        sizes = [fit.size for fit in tasks]
         # A lone pin is fitted here, where its library may use every core.
-        made = (
-            compute.map(_fit, tasks, label=stage.name, sizes=[fit.size for fit in tasks])
-            if stage.per
-            else map(_fit, tasks)
-        )
-        for (name, (scope, fit)), output in zip(fits.items(), made, strict=True):
-            self.pins.set(self.store, stage.name, name, Pin(self.prints.of_settings(stage, scope), output, fit.size))
-        self.look_up(stage)
+        made = (compute if stage.per and any(sizes) else Inline()).map(_fit, tasks, label=stage.name, sizes=sizes)
 
-    def run(self, stage: CorpusStage, compute: Compute, connect: Connect) -> None:
-        for name, scope in self.missing(stage).items():
-            fingerprint = self._fingerprint(stage, name, scope)
-            assert fingerprint, f"{stage.name} comes before one of its inputs"
-            corpus = self.corpus(stage, scope, compute, connect)
-            output = load(stage.run)(corpus=corpus, settings=stage.settings_for(self.prints.recipe, scope))
-            self.state.whole.setdefault(stage.name, {})[name] = self.store.record(fingerprint, output)
+        def finish() -> None:
+            for (name, (scope, fit)), output in zip(fits.items(), made, strict=True):
+                pin = Pin(self.prints.of_settings(stage, scope), output, fit.size)
+                self.pins.set(self.store, stage.name, name, pin)
+            self.look_up(stage)
+
+        return finish
+
+    def start_run(self, stage: CorpusStage, compute: Compute, connect: Connect) -> Callable[[], None]:
+        """Likewise. A stage that no release waits for runs on a worker, if there are any."""
+        from corpus_assets.store.views import connect as connect_alone
+
+        missing, aside = self.missing(stage), stage.name in ASIDE
+        means = (Inline(), connect_alone) if aside else (compute, connect)
+        tasks = [
+            (stage.run, self.corpus(stage, scope, *means), stage.settings_for(self.prints.recipe, scope))
+            for scope in missing.values()
+        ]
+        made = (compute if aside else Inline()).map(_run, tasks, label=stage.name, sizes=[0] * len(tasks))
+
+        def finish() -> None:
+            for (name, scope), output in zip(missing.items(), made, strict=True):
+                fingerprint = self._fingerprint(stage, name, scope)
+                assert fingerprint, f"{stage.name} comes before one of its inputs"
+                self.state.whole.setdefault(stage.name, {})[name] = self.store.record(fingerprint, output)
+
+        return finish
 
     def corpus(self, stage: CorpusStage, scope: Scope, compute: Compute, connect: Connect) -> Corpus:
         from corpus_assets.stage.corpus import Corpus
 
         outputs = {other: self.state.whole[other][of] for other, of in self._whole_inputs(stage, scope)}
-        partitioned = [other for other in stage.inputs if other in PARTITIONED]
-        name = scope_name(stage, scope)
-        return Corpus(self.store, compute, name, outputs, self._process, partitioned, self.state, connect)
+        names = [other for other in stage.inputs if other in PARTITIONED]
+        partitions = [
+            Partition(
+                part.source,
+                part.date,
+                part.parcels if "extracted" in names else [],
+                [ShardState(shard.domain, {name: shard.outputs[name] for name in names}) for shard in part.shards],
+            )
+            for part in (self.state.partitions.values() if names else ())
+        ]
+        process = partial(_process, self._routes(stage, scope))
+        return Corpus(self.store, compute, scope_name(stage, scope), outputs, partitions, process, connect)
 
-    def _process(self, source: str, domain: str, documents: pa.Table) -> dict[str, Output]:
-        from corpus_assets.store.tables import put_table
-
-        stats = {"domain": domain, "documents": len(documents), "bytes": documents["text"].nbytes}
-        extracted = Output({"table": put_table(self.store, documents)}, stats)
-        return advance((self._route(Scope(source, domain)), {"extracted": extracted}))[0]
-
-    def _route(self, scope: Scope) -> Route:
-        return Route.plan(self.store, self.prints, self.state, scope, STAGES)
+    def _routes(self, stage: WholeStage, scope: Scope) -> dict[Scope, Route]:
+        """Those on which the stage may send new documents."""
+        if not (isinstance(stage, CorpusStage) and stage.processes(stage.settings_for(self.prints.recipe, scope))):
+            return {}
+        held = sorted({(partition.source, shard.domain) for partition, shard in self.state.shards()})
+        return {Scope(*pair): Route.plan(self.store, self.prints, self.state, Scope(*pair), STAGES) for pair in held}
 
     def _whole_inputs(self, stage: WholeStage, scope: Scope) -> list[tuple[str, str]]:
         others = [other for name in stage.inputs if isinstance(other := STAGES[name], WholeStage)]
@@ -136,9 +159,8 @@ class Whole:
                 versions.append(output)
             else:
                 return None
-        if isinstance(stage, CorpusStage) and stage.processes(stage.settings_for(self.prints.recipe, scope)):
-            held = sorted({(partition.source, shard.domain) for partition, shard in self.state.shards()})
-            versions.append([(route.prints, route.shared) for route in (self._route(Scope(*pair)) for pair in held)])
+        if routes := self._routes(stage, scope):
+            versions.append([(route.prints, route.shared) for route in routes.values()])
         return digest([self.prints.of_settings(stage, scope), name, versions])
 
 
@@ -150,3 +172,17 @@ def _fit(task: _Fit) -> Output:
     sample = Sample(task.store, shards, lambda texts: load("privacy.masking:mask_texts")(texts))
     output: Output = load(task.run)(sample=sample, settings=task.settings)
     return output
+
+
+def _run(task: tuple[str, Corpus, Any]) -> Output:
+    run, corpus, settings = task
+    output: Output = load(run)(corpus=corpus, settings=settings)
+    return output
+
+
+def _process(routes: Mapping[Scope, Route], source: str, domain: str, documents: pa.Table) -> dict[str, Output]:
+    from corpus_assets.store.tables import put_table
+
+    route = routes[Scope(source, domain)]
+    stats = {"domain": domain, "documents": len(documents), "bytes": documents["text"].nbytes}
+    return advance((route, {"extracted": Output({"table": put_table(route.store, documents)}, stats)}))[0]

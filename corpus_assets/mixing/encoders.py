@@ -1,5 +1,6 @@
 """Text to token ids. fastokens does the work for every tokenizer on which it gives Hugging Face's ids."""
 
+import os
 import random
 from collections.abc import Callable
 from itertools import chain
@@ -8,6 +9,9 @@ import fastokens
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
+
+# Shards already run side by side, and fastokens' own threads spin while they wait.
+os.environ.setdefault("FASTOKENS_BPE_THREADS", "1")
 
 Encoder = Callable[[list[str]], tuple[NDArray[np.uint32], NDArray[np.int64]]]
 """Gives all the ids, and where each text's start. It adds no special token, and takes none from the text."""

@@ -14,7 +14,10 @@ class Compute(Protocol):
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
     ) -> Iterator[Result]:
-        """The results, in the order of the tasks. `sizes` is each task's work, in bytes of text or the like."""
+        """The results, in the order of the tasks. `sizes` is each task's work, in bytes of text or the like.
+
+        Workers start at once, so the caller may do other work first. Without workers, a task runs when it is asked for.
+        """
 
 
 class Inline:

@@ -14,7 +14,7 @@ from corpus_assets.errors import CorpusError
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Output, Store
-from corpus_assets.store.state import Partition, State
+from corpus_assets.store.state import Partition
 from corpus_assets.store.tables import put_batches
 from corpus_assets.store.views import create_view
 
@@ -29,23 +29,19 @@ class Corpus:
     """The mixture, domain or source that this run is for; "" if the stage has one output."""
     outputs: Mapping[str, Output]
     """The declared inputs that are unpartitioned."""
+    partitions: Sequence[Partition]
+    """Their shards hold the declared inputs only."""
     process: Callable[[str, str, pa.Table], dict[str, Output]]
     """Takes new rows like `extracted`'s, of a source and a domain, through every shard stage."""
-    _partitioned: Sequence[str]
-    _state: State
     _connect: Connect
-
-    @property
-    def partitions(self) -> list[Partition]:
-        """For a stage that has `extracted` as an input, and reports on what was read."""
-        return list(self._state.partitions.values())
 
     @cached_property
     def shards(self) -> list[Shard]:
         """Every shard, with the declared inputs. A view's `shard` column is a place in this list."""
         return [
-            Shard(self.store, partition.source, shard.domain, {name: shard.outputs[name] for name in self._partitioned})
-            for partition, shard in self._state.shards()
+            Shard(self.store, partition.source, shard.domain, shard.outputs)
+            for partition in self.partitions
+            for shard in partition.shards
         ]
 
     @contextmanager
@@ -56,7 +52,7 @@ class Corpus:
         """
         with self.store.scratch() as spill, self._connect() as connection:
             connection.execute("SET temp_directory = ?", [str(spill)])
-            for name in self._partitioned:
+            for name in self.shards[0].outputs if self.shards else ():
                 tables = [shard.outputs[name].files["table"] for shard in self.shards]
                 create_view(connection, self.store, name, tables, placed=True)
             for name, output in self.outputs.items():

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from corpus_assets.engine.intake import run_intake
+from corpus_assets.engine.intake import start_intake
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import CorpusError
 from corpus_assets.stage.compute import Inline
@@ -36,7 +36,9 @@ def read(tmp_path_factory):
             shop.deliver("s", content, name)
         survey = Survey(shop.project)
         partitions = list(survey.partitions.values())
-        if failed := run_intake(survey.project, survey.prints, compute or Inline(), partitions, ("raw", "extracted")):
+        if failed := start_intake(
+            survey.project, survey.prints, compute or Inline(), partitions, ("raw", "extracted")
+        )():
             raise CorpusError(" ".join(failed.values()))
         outputs = [output for partition in partitions for output in partition.outputs("extracted")]
         rows = {"documents": [], "rejects": [], "skipped": []}
