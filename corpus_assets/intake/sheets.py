@@ -3,9 +3,8 @@
 import csv
 import io
 import zipfile
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -16,14 +15,17 @@ from corpus_assets.intake.deliveries import suffix_of
 from corpus_assets.intake.fields import folded, holds_document, known_names
 from corpus_assets.intake.records import MAX_RECORD, TOO_LARGE, Batch, File, Record, Skipped, Unreadable, batched
 
-_HEAD_ROWS = 30
+_HEAD_ROWS, _HEAD_LINES = 30, 300
 Row = tuple[int, Sequence[Any] | Unreadable]
 
 
 def read_csv(file: File) -> Iterator[Batch]:
     csv.field_size_limit(MAX_RECORD)
-    lines = _lines(file)
-    head = list(islice(lines, 300))
+    blocks = _blocks(file)
+    ahead: list[list[str]] = []
+    while sum(map(len, ahead)) < _HEAD_LINES and (block := next(blocks, None)) is not None:
+        ahead.append(block)
+    head = list(islice(chain.from_iterable(ahead), _HEAD_LINES))
     known = known_names(file.reading.fields)
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -39,9 +41,9 @@ def read_csv(file: File) -> Iterator[Batch]:
     # Typed with a space after each separator, if even the line of names is.
     spaced = any(
         len(row) > 1 and _named(row, known) and all(cell.startswith(" ") for cell in row[1:])
-        for row in ((line or "").split(delimiter) for line in head[:_HEAD_ROWS])
+        for row in (line.split(delimiter) for line in head[:_HEAD_ROWS])
     )
-    yield from batched(file, _under_header(file, _rows(file, chain(head, lines), delimiter, spaced), delimiter))
+    yield from batched(file, _under_header(file, _rows(file, chain(ahead, blocks), delimiter, spaced), delimiter))
 
 
 def read_workbook(file: File) -> Iterator[Batch | Skipped]:
@@ -80,46 +82,52 @@ def _cell(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e21 else value)
 
 
-def _lines(file: File) -> Iterator[str | None]:
+def _blocks(file: File) -> Iterator[list[str]]:
+    """Runs of lines. An empty string stands for a line over the limit."""
     for _, block in line_blocks(utf8_chunks(file)):
-        yield from [None] if block is None else io.StringIO(block.decode(errors="replace"), newline="")
+        yield [""] if block is None else io.StringIO(block.decode(errors="replace"), newline="").readlines()
 
 
-def _rows(file: File, lines: Iterator[str | None], delimiter: str, spaced: bool) -> Iterator[Row]:
+def _rows(file: File, blocks: Iterator[list[str]], delimiter: str, spaced: bool) -> Iterator[Row]:
     """A stray quote spoils its own line only: the lines that it swallowed are read again."""
-    again: deque[str | None] = deque()
-    taken: list[str | None] = []
+    held: list[str] = []
+    first = number = 1  # the lines at which `held` and the next row start
+    overlong: set[int] = set()
 
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(lines, "")) != "":
-            taken.append(line)
-            yield line or "\n"
+    def feed() -> Iterator[list[str]]:
+        nonlocal first
+        yield held
+        for block in blocks:
+            del held[: number - first]
+            first = number
+            if block == [""]:
+                overlong.add(first + len(held))
+            held.extend(block)
+            yield block
 
-    parse = partial(csv.reader, delimiter=delimiter, strict=True, skipinitialspace=spaced)
-    number, reader = 1, parse(feed())
     while True:
-        row: Sequence[str] | Unreadable | None
+        start, reader = (
+            number,
+            csv.reader(chain.from_iterable(feed()), delimiter=delimiter, strict=True, skipinitialspace=spaced),
+        )
         try:
-            row = next(reader, None)
+            for row in reader:
+                end = start + reader.line_num
+                yield number, TOO_LARGE if overlong and overlong.intersection(range(number, end)) else row
+                number = end
+            return
         except csv.Error as error:
             if delimiter != "\t" and "end of data" in str(error):
                 raise file.cut_short(f"the quote that opens on line {number} is never closed") from None
-            # Most TSV has no quoting at all.
-            plain = (taken[0] or "").rstrip("\r\n").split("\t")
-            row = plain if delimiter == "\t" else Unreadable("a stray quote")
-            again.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            reader = parse(feed())
-        if row is None:
-            return
-        yield number, TOO_LARGE if None in taken else row
-        number += len(taken)
-        taken.clear()
+        # Most TSV has no quoting at all.
+        plain = held[number - first].rstrip("\r\n").split("\t")
+        yield number, plain if delimiter == "\t" else Unreadable("a stray quote")
+        del held[: number - first + 1]
+        first = number = number + 1
 
 
-def _under_header(file: File, rows: Iterable[Row], delimiter: str) -> Iterator[tuple[int, Record | Unreadable, int]]:
-    rows = ((line, row) for line, row in rows if isinstance(row, Unreadable) or any(map(str.strip, row)))
-    head = list(islice(rows, _HEAD_ROWS))
+def _under_header(file: File, rows: Iterator[Row], delimiter: str) -> Iterator[tuple[int, Record | Unreadable, int]]:
+    head = list(islice(((line, row) for line, row in rows if isinstance(row, Unreadable) or _filled(row)), _HEAD_ROWS))
     cells = [() if isinstance(row, Unreadable) else row for _, row in head]
     if not cells:
         return
@@ -139,20 +147,21 @@ def _under_header(file: File, rows: Iterable[Row], delimiter: str) -> Iterator[t
         for place, name in enumerate(names)
     ]
     unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
+    width = len(names)
     for line, row in chain(head[top + 1 :], rows):
         if isinstance(row, Unreadable):
             yield line, row, 0
-        elif row != header:  # files joined end to end repeat it
-            if len(names) == 1:
-                row = [delimiter.join(row)]
-            if len(row) > len(names) and _filled(row[len(names) :]):
+        elif (content := "".join(row)).strip() and row != header:  # files joined end to end repeat it
+            if width == 1:
+                row = [content := delimiter.join(row)]
+            elif len(row) > width and _filled(row[width:]):
                 yield line, Unreadable("more cells than the header has"), 0
                 continue
-            record = dict(zip(names, row, strict=False))
+            record = dict(zip(names, row))  # noqa: B905  # the keyword would cost a tenth of a short row's time
             for name in unnamed:
                 if not record.get(name):
                     record.pop(name, None)
-            yield line, record, sum(map(len, row))
+            yield line, record, len(content)
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
+from corpus_assets.labeling.cells import last_of_each
 from corpus_assets.labeling.coefficients import Codes, Estimates, against_the_rest, coded, cohen, pooled, tally
 from corpus_assets.labeling.schemas import ALPHA, COHEN, FLEISS
 
@@ -65,7 +66,7 @@ def measure(votes: pl.DataFrame) -> pl.DataFrame:
     batched = Panel.of(votes, "batch", "item")
     whole = batched
     if votes["batch"].n_unique() > 1 and votes.select("item", "batch").n_unique() > votes["item"].n_unique():
-        whole = Panel.of(votes.unique(["item", "annotator"], keep="last", maintain_order=True), "item")
+        whole = Panel.of(votes.filter(last_of_each(votes, ("item", "annotator"))), "item")
     parts = [*_whole(whole), *_by(batched, "batch", batched.votes["batch"]), *_two_in_a_batch(batched)]
     if batched.votes["time"].count():
         days = batched.votes.select(pl.col("time").max().over("first").dt.date()).to_series()

@@ -23,12 +23,12 @@ def records_of(file: RecipeFile, header: Sequence[str]) -> Iterator[tuple[int, R
 
 def cells_of(records: Iterable[tuple[int, Record]]) -> pl.DataFrame:
     """A blank cell is null."""
-    parts, rest = [pl.DataFrame(schema={LINE: pl.Int64})], iter(records)
+    parts, rest = [pa.schema({LINE: pa.int64()}).empty_table()], iter(records)
     while chunk := list(islice(rest, _CHUNK)):
-        lines, rows = zip(*chunk, strict=True)
-        parts.append(pl.DataFrame(_strings(rows)).with_columns(pl.Series(LINE, lines, pl.Int64)))
-    trimmed = pl.col(pl.String).str.strip_chars(BLANKS)
-    return pl.concat(parts, how="diagonal", rechunk=True).with_columns(pl.when(trimmed != "").then(trimmed))
+        lines = pa.array([line for line, _ in chunk], pa.int64())
+        parts.append(pa.table({LINE: lines} | _strings([row for _, row in chunk])))
+    cells, text = pl.DataFrame(pa.concat_tables(parts, promote_options="default")).rechunk(), pl.col(pl.String)
+    return cells.with_columns(text.str.strip_chars(BLANKS)).with_columns(pl.when(text != "").then(text))
 
 
 def column_named(cells: pl.DataFrame, names: Iterable[str]) -> str | None:
@@ -66,6 +66,13 @@ def refuse(rows: pl.DataFrame, fault: str) -> None:
         raise CorpusError(f"{rows['file'][0]}:{rows['line'][0]}: {fault}")
 
 
+def last_of_each(rows: pl.DataFrame, key: Sequence[str]) -> pl.Series:
+    """Whether no later row has the same key. Mostly none has, which hashes prove in a fifth of the time."""
+    if rows.select(key).hash_rows().n_unique() == len(rows):
+        return pl.repeat(True, len(rows), eager=True)
+    return rows.select(pl.struct(key).is_last_distinct()).to_series()
+
+
 def among(rows: pl.DataFrame, column: str, known: Sequence[str], fix: str = "") -> pl.DataFrame:
     """Rows, which have `file` and `line`, with a column in its known spellings. Any other value is an error."""
     rows = rows.with_columns(respelled(rows[column], known)[0])
@@ -75,10 +82,10 @@ def among(rows: pl.DataFrame, column: str, known: Sequence[str], fix: str = "") 
     return rows
 
 
-def _strings(rows: Sequence[Record]) -> pa.Table:
+def _strings(rows: Sequence[Record]) -> dict[str, pa.Array]:
     schema = pa.schema(dict.fromkeys(chain.from_iterable(rows), pa.string()))
     try:
         columns = pa.array(rows, pa.struct(schema))
     except pa.ArrowTypeError:  # JSON and Parquet have other types too
         columns = pa.array([{name: cell_text(value) for name, value in row.items()} for row in rows], pa.struct(schema))
-    return pa.Table.from_arrays(columns.flatten(), schema=schema)
+    return dict(zip(schema.names, columns.flatten(), strict=True))

@@ -29,7 +29,7 @@ class Estimates:
 def coded(column: pl.Series) -> tuple[Codes, pl.Series]:
     """Each value's place among the distinct ones, and those in order."""
     names = column.unique().sort()
-    return column.replace_strict(names, np.arange(len(names))).cast(pl.Int64).to_numpy(), names
+    return column.cast(pl.Enum(names)).to_physical().cast(pl.Int64).to_numpy(), names
 
 
 def tally(rows: Codes, columns: Codes, shape: tuple[int, int]) -> csr_array:

@@ -7,10 +7,11 @@ import polars as pl
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.intake.fields import shown_names
-from corpus_assets.labeling.cells import LINE, among, cells_of, column_named, records_of, refuse, retyped
+from corpus_assets.labeling.cells import LINE, among, cells_of, column_named, last_of_each, records_of, refuse, retyped
 from corpus_assets.labeling.coefficients import coded, tally
 from corpus_assets.labeling.dawid_skene import posterior
 from corpus_assets.labeling.layouts import USUAL
+from corpus_assets.labeling.votes import KEY
 from corpus_assets.recipe.base import RecipeFile
 
 _RULINGS = {"item": pl.String, "label": pl.String, "file": pl.String, "line": pl.Int64}
@@ -42,21 +43,22 @@ def settle(
     """An item that a passing batch holds is decided by passing batches alone."""
     good = pl.col("batch").is_in(batches.filter(pl.col("verdict") == "go")["batch"].to_list())
     votes = votes.with_columns(good=good)
-    if len(batches) > 1:
+    if 0 < votes["good"].sum() < len(votes):
         votes = votes.filter(pl.col("good") | ~pl.col("good").any().over("item"))
-        votes = votes.unique(["item", "annotator"], keep="last", maintain_order=True)
-    errors = audits.filter(pl.col("status").is_not_null()).join(
-        votes.select("batch", "item", "annotator"), on=["batch", "item", "annotator"], how="semi", maintain_order="left"
-    )
+    votes = votes.filter(last_of_each(votes, ("item", "annotator")))
+    errors = audits.filter(pl.col("status").is_not_null())
+    doubted = votes.filter(pl.col("item").is_in(errors["item"].implode()))
+    errors = errors.join(doubted, on=KEY, how="semi", maintain_order="left")
     confirmed, right = pl.col("status") == "confirmed", pl.col("correct_label")
     audited = errors.group_by("item").agg(
         corrected=right.filter(confirmed).drop_nulls().last(),
         doubted=pl.col("vote").filter(~confirmed),
         contested=((pl.col("verdict") == "disagreement") & ~confirmed).any(),
     )
-    facts = votes.group_by("item").agg(pl.last("batch", "good"), pl.max("time"), pl.col("text_md5").max())
+    facts = votes.group_by("item").agg(pl.last("batch", "good"), pl.max("time"))
+    texts = votes.drop_nulls("text_md5").group_by("item").agg(pl.max("text_md5"))
     table = _chosen(votes, method)
-    for other in (facts, audited, rulings):
+    for other in (facts, texts, audited, rulings):
         table = table.join(other, on="item", how="left", maintain_order="left")
     ruled = pl.coalesce("ruling", "corrected")
     undecided, contested = ruled.is_null(), pl.col("contested").fill_null(False)

@@ -8,7 +8,7 @@ import polars as pl
 
 from corpus_assets.errors import CorpusError, listed
 from corpus_assets.intake.timestamps import parse_timestamp
-from corpus_assets.labeling.cells import among, fold, respelled, retyped
+from corpus_assets.labeling.cells import among, fold, last_of_each, respelled, retyped
 from corpus_assets.labeling.layouts import read_file
 from corpus_assets.recipe.labels import LabelSet
 
@@ -111,7 +111,7 @@ def _confidences(votes: pl.DataFrame, notes: list[str]) -> pl.Series:
 
 def _latest(votes: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """Of repeated votes the last counts, and is `revised` if an earlier one differs."""
-    last = votes.select(pl.struct(KEY).is_last_distinct()).to_series()
+    last = last_of_each(votes, KEY)
     if last.all():
         return votes.with_columns(revised=False)
     votes = votes.with_columns(revised=pl.col("label").n_unique().over(KEY) > 1)
