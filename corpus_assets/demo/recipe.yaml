@@ -19,6 +19,11 @@ domains:
   code: {profile: code}
   maths: {profile: math}
 
+labels:
+  theme: # made-up votes; see `corpus labels show`
+    path: labels/theme.csv
+    confidentiality: None needed for sample data
+
 mixture:
   weights: {chinese: 0.4, english: 0.3, code: 0.2, maths: 0.1}
   tokens: 3200

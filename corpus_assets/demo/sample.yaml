@@ -156,3 +156,42 @@ data/exercises.jsonl:
     text: 用二十米篱笆靠墙围一块长方形菜地。设垂直于墙的一边为 $x$ 米，则面积 $S = x(20 - 2x) = 50 - 2(x - 5)^2$，当 $x = 5$ 时面积最大，为五十平方米。
   - id: integral
     text: To find $\int_0^1 x e^x \, dx$, integrate by parts with $u = x$. This leaves $[x e^x]_0^1 - \int_0^1 e^x \, dx = e - (e - 1) = 1$.
+  - id: ladder
+    text: A ladder five metres long leans on a wall with its foot three metres out. It reaches $\sqrt{5^2 - 3^2} = 4$ metres up the wall.
+  - id: handshakes
+    text: 八个人见面，每两人握一次手。每人要和其余七人握手，而每次握手被算了两遍，所以一共握了 $\frac{8 \times 7}{2} = 28$ 次。
+  - id: discount
+    text: A price rises by a fifth and then falls by a fifth. Since $1.2 \times 0.8 = 0.96$, it ends four per cent below where it began.
+# Nobody cast these votes: they are sample data, like the rest.
+labels/theme.csv: |
+  item,a1,a2,a3
+  bridge,town,town,town
+  library,town,town,town
+  tea,nature,nature,nature
+  bus,town,town,town
+  swallow,nature,nature,nature
+  reservoir,nature,nature,town
+  market,town,town,town
+  tide-pools,nature,nature,nature
+  sourdough,craft,craft,craft
+  bicycle,craft,craft,craft
+  frost,nature,nature,nature
+  maps,craft,craft,craft
+  bees,nature,nature,nature
+  tea-again,nature,nature,nature
+  tide-pools-copy,nature,nature,nature
+  1002,town,town,town
+  1003,craft,craft,craft
+  1004,town,town,town
+  intervals.py,code,code,code
+  rainfall.py,code,nature,code
+  ring.go,code,code,code
+  timetable.js,code,code,code
+  odd-sum,maths,maths,maths
+  tank,maths,maths,maths
+  dice,maths,maths,maths
+  fence,maths,maths,maths
+  integral,maths,maths,maths
+  ladder,maths,maths,maths
+  handshakes,maths,maths,maths
+  discount,maths,maths,maths

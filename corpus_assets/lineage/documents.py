@@ -79,12 +79,11 @@ class Tracer:
     def find(self, name: str) -> Document:
         """By `doc_id` or its start, `source_id`, `source:source_id` or `file:line`; the latest snapshot first."""
         latest = self._tables(Snapshots(self.store).find())
-        exact, loose = _tests(name)
-        found = self._matching(latest, exact) or self._matching(latest, loose)
+        found = self._best(latest, name)
         if not found:
             older = {table for snapshot in living(self.store) for table in self._tables(snapshot)} - {*latest}
-            found = self._matching(sorted(older), exact + loose)
-        if len({row["doc_id"] for row in found}) > 1:
+            found = self._best(sorted(older), name) if older else []
+        if len(found) > 1:
             raise CorpusError(f"`{name}` fits several documents. Give one of these ids:\n{_choices(found)}")
         if found:
             self._holds[found[0]["table"], found[0]["doc_id"]] = True
@@ -112,19 +111,18 @@ class Tracer:
         fate = self._row(doc_id, snapshot.whole["selection"][""].files["table"])
         return self.trace(snapshot, Document(doc_id, fate["source"])) if fate else None
 
-    def _matching(self, tables: list[str], tests: list[str]) -> list[Row]:
-        """The first ten documents for each test, with the table that holds them."""
-        query = f"SELECT DISTINCT ON (doc_id) {_NAMES}, file_index FROM {scan(self.store, tables)} WHERE"
-        return [
-            row | {"table": tables[row["file_index"]]}
-            for test in (tests if tables else ())
-            for row in rows(self.db, f"{query} {test} ORDER BY 1 LIMIT 10")
-        ]
+    def _best(self, tables: list[str], name: str) -> list[Row]:
+        return next((found for test in _tests(name) if (found := self._matching(tables, test))), [])
+
+    def _matching(self, tables: list[str], test: str) -> list[Row]:
+        """The first ten documents, each with the table that holds it."""
+        query = f"SELECT DISTINCT ON (doc_id) {_NAMES}, file_index FROM {scan(self.store, tables)} WHERE {test}"
+        return [row | {"table": tables[row["file_index"]]} for row in rows(self.db, f"{query} ORDER BY 1 LIMIT 10")]
 
     def _holder(self, tables: list[str], doc_id: str) -> str | None:
         unread = [table for table in tables if (table, doc_id) not in self._holds]
         if unread and not any(self._holds.get((table, doc_id)) for table in tables):
-            found = self._matching(unread, [f"doc_id = {literal(doc_id)}"])
+            found = self._matching(unread, f"doc_id = {literal(doc_id)}")
             self._holds.update({(table, doc_id): any(row["table"] == table for row in found) for table in unread})
         return next((table for table in tables if self._holds.get((table, doc_id))), None)
 
@@ -148,19 +146,20 @@ class Tracer:
         return [shard.outputs["extracted"].files["table"] for part in self._of(snapshot, None) for shard in part.shards]
 
 
-def _tests(name: str) -> tuple[list[str], list[str]]:
-    """What fits a name exactly, and what is tried next. Each begins with one column, so DuckDB skips the others."""
+def _tests(name: str) -> Iterator[str]:
+    """The ways in which a name may fit, the surest first. Each begins with one column, so DuckDB skips the others."""
+    if re.fullmatch(r"[0-9a-f]{24}", name):
+        yield f"doc_id = '{name}'"
     own_ids = one_of([name, *(name[colon.end() :] for colon in re.finditer(":", name))])
-    exact = [f"source_id IN {own_ids} AND {literal(name)} IN (source_id, source || ':' || source_id)"]
-    loose = []
+    yield f"source_id IN {own_ids} AND {literal(name)} IN (source_id, source || ':' || source_id)"
     if re.fullmatch(r"[0-9a-f]{6,}", name):
-        exact.append(f"doc_id = '{name}'")
-        loose.append(f"starts_with(doc_id, '{name}')")
+        yield f"starts_with(doc_id, '{name}')"
     if place := re.fullmatch(r"(.+):([0-9]{1,18})", name):
         # Either may be the longer: a source's files are named from its folder, and users name them from anywhere.
         typed, stored = literal(f"/{place[1]}"), "'/' || source_file"
-        loose.append(f"line = {place[2]} AND (ends_with({stored}, {typed}) OR ends_with({typed}, {stored}))")
-    return exact, loose
+        at_line = f"line = {place[2]} AND (ends_with({stored}, {typed}) OR ends_with({typed}, {stored}))"
+        yield f"{at_line} AND source IN {one_of(place[1].split('/')[:-1])}"
+        yield at_line
 
 
 def _choices(found: list[Row]) -> str:
@@ -169,4 +168,4 @@ def _choices(found: list[Row]) -> str:
         f"({row['source_file']}:{row['line']})"
         for row in found
     )
-    return "\n".join(dict.fromkeys(lines))
+    return "\n".join(lines)

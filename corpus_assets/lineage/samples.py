@@ -22,7 +22,7 @@ _DOCUMENTS = """
         WHERE split = 'train' AND position < start + $length AND position + tokens > start
     )
     SELECT sample, domain, coalesce(parent, s.doc_id) AS doc_id, "offset", s.tokens, parent, s.doc_id AS own_id
-    FROM stretches s LEFT JOIN (SELECT doc_id, parent FROM augmented) USING (doc_id) ORDER BY sample, "offset"
+    FROM stretches s LEFT JOIN {parents} USING (doc_id) ORDER BY sample, "offset"
 """
 
 
@@ -34,13 +34,13 @@ def documents_of(store: Store, snapshot: Snapshot, mixture: str, samples: Sequen
     count = output.stats["samples"]
     if not 0 <= samples[0] < count:
         raise CorpusError(f"The release has samples 0 to {count - 1:,}; sample {samples[0]:,} is not among them.")
-    query = _DOCUMENTS.format(
-        samples=scan(store, [output.files["samples"]]), streams=scan(store, [output.files["table"]])
-    )
+    tables = {"samples": scan(store, [output.files["samples"]]), "streams": scan(store, [output.files["table"]])}
     values = {f"{name}s": [stream[name] for stream in output.stats["streams"]] for name in ("domain", "part")}
     values |= {"length": output.stats["sequence_length"], "stride": output.stats["stride"]}
     with connect() as db:
-        attach(db, store, snapshots.state(snapshot), only=["augmented", "extracted", "excerpts"])
+        views = attach(db, store, snapshots.state(snapshot), only=["augmented", "extracted", "excerpts"])
+        parents = "doc_id, parent FROM augmented" if "augmented" in views else "'' AS doc_id, NULL::VARCHAR AS parent"
+        query = _DOCUMENTS.format(parents=f"(SELECT {parents})", **tables)
         found = rows(db, query, **values, first=samples[0], last=samples[-1])
         look_up(db, found, "extracted", "source", "source_id", "source_file", "line")
         look_up(db, found, "excerpts", "excerpt")

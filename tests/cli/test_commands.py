@@ -50,11 +50,20 @@ def test_the_demo_builds_offline_and_catches_what_was_planted(demo):
     assert [row["line"] for row in demo.json("sql", "FROM rejects")] == [5]
 
 
+def test_the_demo_has_labels_that_reach_its_release(demo):
+    assert not [warning for warning in demo.built["warnings"] if "theme" in warning]
+    (label,) = demo.json("why", "bees")["labels"]
+    assert (label["task"], label["label"], label["votes"], label["fate"]) == ("theme", "nature", 3, "released")
+    assert "nature" in demo.run("why", "bees").stdout
+
+
 def test_commands_that_only_look_load_no_dagster(demo):
     heavy = {"dagster", "numba", "presidio_analyzer", "polars"}
     assert not offline("--help")[1] & {*heavy, "duckdb", "pydantic", "numpy"}
     for command in (["plan"], ["build"], ["log"], ["sql", "SELECT 1"], ["why", "tea"], ["diff", "latest", "latest"]):
         assert not offline("-C", demo.root, *command)[1] & heavy, command
+    for command in (["log"], ["sql", "SELECT count(*) FROM documents"], ["why", "tea"]):
+        assert not offline("-C", demo.root, *command)[1] & {"pydantic", "pyarrow"}, command
     script = (
         "import sys, corpus_assets; corpus_assets.open_release(sys.argv[1])[0]; assert 'dagster' not in sys.modules"
     )
