@@ -24,10 +24,10 @@ test: install
 $(SLOW)/installed: $(VENV)/installed
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(SLOW)
 	$(BIN)/uv pip install --quiet --python $(SLOW)/bin/python --compile-bytecode $(addprefix --find-links ,$(PIP_FIND_LINKS)) \
-		-c requirements.lock -e '.[dev,cluster,models,s3,judges]' torch==2.13.0
+		-c requirements.lock -e '.[dev,cluster,models,postgres,s3,judges]' torch==2.13.0
 	@touch $@
 
-# Needs Chromium, git and SeaweedFS's `weed` on the PATH, and a way to the package index and the model hub.
+# Needs Chromium, git, PostgreSQL and SeaweedFS's `weed` on the PATH, and a way to the package index and the model hub.
 test-slow: $(SLOW)/installed
 	$(SLOW)/bin/pytest -m slow
 

@@ -4,11 +4,15 @@ import json
 import os
 from pathlib import Path
 
+import dagster as dg
+
+from corpus_assets.errors import CorpusError
 from corpus_assets.project import PRIVATE
 from corpus_assets.store.objects import write_atomically
 
 PROJECT_VARIABLE = "CORPUS_PROJECT"
 _OURS = "# Written by corpus-assets. Remove this line to keep edits of your own.\n"
+_POSTGRES = "It needs the `postgres` extra, a running server, and a URL that starts with postgresql+psycopg2://."
 _SETTINGS = """\
 telemetry:
   enabled: false
@@ -54,6 +58,16 @@ def dagster_home(root: Path) -> Path:
         write_atomically(path, settings.encode())
         write_atomically(root / PRIVATE / ".gitignore", b"*\n")
     return home
+
+
+def open_instance(root: Path) -> dg.DagsterInstance:
+    settings = dagster_home(root) / "dagster.yaml"
+    try:
+        return dg.DagsterInstance.from_config(str(settings.parent))
+    except Exception as error:  # each storage and each driver has errors of its own
+        advice = f"\n{_POSTGRES}" if "postgres_url" in settings.read_text(encoding="utf-8") else ""
+        cause = str(error.__cause__ or error).strip()
+        raise CorpusError(f"{settings}: Dagster's history cannot be opened. {cause}{advice}") from None
 
 
 def project_folder() -> Path:

@@ -32,7 +32,7 @@ class Reporter:
 
     def events(self, computed: Mapping[str, set[str]], done: Targets | None) -> Iterator[Any]:
         """`done` is what the run was asked for, or None if it failed."""
-        reported = msgspec.json.decode(self._path.read_bytes()) if self._path.exists() else {}
+        reported = self._reported()
         named = self._named()
         describer = Describer(self._survey, self._comparison)
         versions = self._versions()
@@ -62,6 +62,12 @@ class Reporter:
         yield dg.AssetMaterialization(PLAN, metadata=describer.plan())
         checked = [key.asset_key.to_user_string() for key in self._context.selected_asset_check_keys]
         yield from self._checks([name for name in STAGES if name in touched or (done and name in checked)])
+
+    def _reported(self) -> dict[str, str]:
+        """What earlier runs have told this history. One that was replaced, as by PostgreSQL, has been told nothing."""
+        history = self._context.instance.run_storage.get_run_storage_id()
+        found: dict[str, str] = msgspec.json.decode(self._path.read_bytes()) if self._path.exists() else {}
+        return found if found.get("history") == history else {"history": history}
 
     def _named(self) -> Collection[str]:
         """What Dagster marks as failed unless it gets an event. The empty key stands for unpartitioned assets."""

@@ -8,7 +8,7 @@ import dagster as dg
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import open_instance
 
 
 def run_here(
@@ -23,7 +23,7 @@ def run_here(
         job.name
     )
     tags = {"corpus/launched_by": by}
-    with dg.DagsterInstance.from_config(str(dagster_home(project.root))) as instance:
+    with open_instance(project.root) as instance:
         for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=tags)) if alone else ():
             instance.report_run_failed(run, "Its process ended before it did.")
         try:

@@ -30,7 +30,7 @@ from corpus_assets.assets.snapshots import REPORTS
 from corpus_assets.assets.specs import sync_partitions
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project, open_store
-from corpus_assets.resources.instance import PROJECT_VARIABLE, dagster_home, project_folder
+from corpus_assets.resources.instance import PROJECT_VARIABLE, dagster_home, open_instance, project_folder
 from corpus_assets.server.children import start
 from corpus_assets.store.snapshots import Snapshots
 
@@ -46,7 +46,7 @@ def serve(project: Project, keys: list[str], listener: socket.socket, ready: Cal
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit())
     with ExitStack() as stack:
-        instance = stack.enter_context(dg.DagsterInstance.get())
+        instance = stack.enter_context(open_instance(project.root))
         sync_partitions(instance, keys)
         # A socket's path must be short, and only its owner may reach it, since it runs code.
         private = Path(stack.enter_context(tempfile.TemporaryDirectory()))

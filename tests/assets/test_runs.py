@@ -7,7 +7,7 @@ from dagster._core.loader import LoadingContextForTest
 
 from corpus_assets.definitions import definitions
 from corpus_assets.engine.graph import PARTITIONED, STAGES
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import open_instance
 from tests.prose import english
 
 ZH = ["zh|2026-03-01", "zh|2026-03-02"]
@@ -15,7 +15,7 @@ ZH = ["zh|2026-03-01", "zh|2026-03-02"]
 
 @pytest.fixture
 def instance(shop):
-    with dg.DagsterInstance.from_config(str(dagster_home(shop.stock().root))) as opened:
+    with open_instance(shop.stock().root) as opened:
         yield opened
 
 

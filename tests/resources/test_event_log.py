@@ -7,7 +7,7 @@ import dagster as dg
 from dagster._core.storage.event_log.sqlite.consolidated_sqlite_event_log import ConsolidatedSqliteEventLogStorage
 
 from corpus_assets.resources.event_log import EventLog
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import dagster_home, open_instance
 
 DAYS = dg.StaticPartitionsDefinition(["a", "b"])
 
@@ -37,7 +37,7 @@ def tables(folder):
 
 
 def test_a_batch_leaves_the_rows_that_dagster_writes_one_by_one(tmp_path):
-    with dg.DagsterInstance.from_config(str(dagster_home(tmp_path))) as instance:
+    with open_instance(tmp_path) as instance:
         runs = [dg.materialize([daily, whole], instance=instance, partition_key=key).run_id for key in "ab"]
         events = [event for run in runs for event in instance.all_logs(run)]
     theirs, ours = ConsolidatedSqliteEventLogStorage(str(tmp_path / "theirs")), EventLog(str(tmp_path / "ours"))
@@ -58,6 +58,6 @@ def test_a_history_that_was_left_half_made_is_finished(tmp_path):
     for name in ("runs.db", "event_log.db"):
         (home / "history" / name).touch()
     for count in (1, 2):
-        with dg.DagsterInstance.from_config(str(home)) as instance:
+        with open_instance(tmp_path) as instance:
             dg.materialize([daily], instance=instance, partition_key="a")
             assert instance.get_runs_count() == count and not instance.all_instigator_state()

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from corpus_assets.demo import write_demo
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import open_instance
 from tests.ui import browser_page, finished_backfills, materialise_all, serving
 from tests.workshop import Workshop
 
@@ -33,7 +33,7 @@ def test_an_edit_is_backfilled_and_traced_in_the_ui(page, tmp_path):
     with serving([sys.executable, "-m", "corpus_assets"], shop.root) as url:
         materialise_all(page, url)
         assert finished_backfills(url, 1) == ["COMPLETED_SUCCESS"]
-        instance = dg.DagsterInstance.from_config(str(dagster_home(shop.root)))
+        instance = open_instance(shop.root)
         cursor = instance.event_log_storage.get_maximum_record_id()
 
         recipe = shop.root / "corpus.yaml"

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from corpus_assets.engine.graph import STAGES
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import open_instance
 from tests.processes import CORPUS, wait_until
 from tests.prose import english
 from tests.ui import backfill, finished_backfills, graphql, serving
@@ -19,7 +19,7 @@ ASSETS = [*STAGES, "plan", "training_runs", "proxy_search", "proxy_verdict"]
 
 @pytest.fixture
 def instance(shop):
-    with dg.DagsterInstance.from_config(str(dagster_home(shop.stock().root))) as opened:
+    with open_instance(shop.stock().root) as opened:
         yield opened
 
 
