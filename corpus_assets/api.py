@@ -18,8 +18,6 @@ from corpus_assets.engine.survey import Keys, Survey
 from corpus_assets.errors import CorpusError, listed, nearest
 from corpus_assets.project import Project
 
-_FROM_TERMINAL = {"corpus/launched_by": "terminal"}
-
 
 @dataclass(frozen=True)
 class Built:
@@ -105,30 +103,16 @@ def _launch(project: Project, targets: Targets, message: str, compute: dict[str,
 
     from corpus_assets.assets.events import RECOMPUTED
     from corpus_assets.assets.jobs import BUILD, run_config, selection
+    from corpus_assets.assets.launch import run_here
     from corpus_assets.assets.pipeline import pipeline
-    from corpus_assets.definitions import definitions
+    from corpus_assets.definitions import resources
     from corpus_assets.resources.compute import ComputeResource
-    from corpus_assets.resources.instance import dagster_home
 
     # Defined with its selection, since narrowing the whole job afterwards would build it twice.
-    narrowed = dg.define_asset_job(BUILD.name, selection(targets.assets))
-    whole = definitions(project.root, ComputeResource(**compute))
-    job = dg.Definitions([pipeline], jobs=[narrowed], resources=whole.resources).resolve_job_def(BUILD.name)
-    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    # Under the lock, no other process is creating Dagster's tables, and a terminal run that is "started" is dead.
-    with project.store.locked(), dg.DagsterInstance.from_config(str(dagster_home(project.root))) as instance:
-        for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_FROM_TERMINAL)):
-            instance.report_run_failed(run, "Its process ended before it did.")
-        try:
-            result = job.execute_in_process(
-                run_config(targets.partitions, message) | quiet,
-                instance,
-                tags=_FROM_TERMINAL,
-            )
-        except dg.DagsterExecutionInterruptedError:
-            raise KeyboardInterrupt from None
-        except dg.Failure as failure:
-            raise CorpusError(failure.description) from None
+    job = dg.define_asset_job(BUILD.name, selection(targets.assets))
+    definitions = dg.Definitions([pipeline], jobs=[job], resources=resources(project.root, ComputeResource(**compute)))
+    with project.store.locked():
+        result = run_here(project, definitions, run_config(targets.partitions, message), by="terminal", alone=True)
     recomputed: Keys = {}
     for event in result.get_asset_materialization_events():
         made = event.materialization

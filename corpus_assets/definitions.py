@@ -1,6 +1,7 @@
 """The Dagster code location. `corpus ui` points it at a project through the variable CORPUS_PROJECT."""
 
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -24,17 +25,17 @@ def _sensors_on(folder: Path) -> bool:
         return False
 
 
-def definitions(folder: Path, compute: ComputeResource | None = None) -> dg.Definitions:
+def resources(folder: Path, compute: ComputeResource) -> dict[str, Any]:
+    return {"project": ProjectResource(folder=str(folder)), "compute": compute, "duckdb": duckdb_resource()}
+
+
+def definitions(folder: Path) -> dg.Definitions:
     running = _sensors_on(folder)
     return dg.Definitions(
         assets=[pipeline, *training.ASSETS],
         jobs=[BUILD, *training.JOBS],
         sensors=[*sensors(running=running), log_sensor(running=running)],
-        resources={
-            "project": ProjectResource(folder=str(folder)),
-            "compute": compute or ComputeResource(),
-            "duckdb": duckdb_resource(),
-        },
+        resources=resources(folder, ComputeResource()),
         executor=dg.in_process_executor,
     )
 
