@@ -9,10 +9,10 @@ from corpus_assets.store.state import State
 from corpus_assets.store.views import scan, shard_starts
 
 _PAIRS = """
-    SELECT coalesce(b.doc_id, a.doc_id) AS doc_id, coalesce(b.source, a.source) AS source,
+    SELECT {names},
            a.domain AS domain_before, a.kept AS kept_before, a.drop_reason AS reason_before, a.tokens AS tokens_before,
            b.domain AS domain_after, b.kept AS kept_after, b.drop_reason AS reason_after, b.tokens AS tokens_after
-    FROM
+    FROM {join}
 """
 
 
@@ -30,15 +30,18 @@ def pair_states(db: duckdb.DuckDBPyConnection, store: Store, before: State, afte
     def part(state: State, *, shared: bool) -> str:
         starts, table = shard_starts(state), scan(store, [state.whole["selection"][""].files["table"]])
         between = f"file_row_number >= {starts[head]} AND file_row_number < {starts[-1 - tail]}"
-        return f"(FROM {table} WHERE {'NOT' * shared} ({between}))"
+        differing = between if starts[head] < starts[-1 - tail] else "false"
+        return f"(FROM {table} WHERE {'NOT' * shared} ({differing}))"
 
-    alike = f"{_PAIRS} {part(before, shared=True)} a POSITIONAL JOIN {part(after, shared=True)} b"
+    join = f"{part(before, shared=True)} a POSITIONAL JOIN {part(after, shared=True)} b"
+    alike = _PAIRS.format(names="b.doc_id, b.source", join=join)
     rest = _by_id(part(before, shared=False), part(after, shared=False))
     db.execute(f"CREATE TEMP VIEW pairs AS {alike} UNION ALL {rest}")
 
 
 def _by_id(before: str, after: str) -> str:
-    return f"{_PAIRS} {before} a FULL JOIN {after} b ON a.doc_id = b.doc_id"
+    names = "coalesce(b.doc_id, a.doc_id) AS doc_id, coalesce(b.source, a.source) AS source"
+    return _PAIRS.format(names=names, join=f"{before} a FULL JOIN {after} b ON a.doc_id = b.doc_id")
 
 
 def _shared_start(old: Sequence[object], new: Sequence[object]) -> int:
