@@ -30,7 +30,8 @@ _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 _GONE = "furniture"
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _FURNITURE = re.compile(
-    r"(?<![a-z])(?:signature|sig|sign|signatures|ads?|advert\w*|sponsor\w*|breadcrumbs?|crumbs?|copyright|sr-only)(?![a-z])"
+    r"(?<![a-z])(?:signature|sig|sign|signatures|ads?|advert\w*|sponsor\w*|breadcrumbs?|crumbs?|copyright|sr-only"
+    r"|calendar)(?![a-z])"
 )
 _ROLES = ("navigation", "dialog", "alertdialog", "contentinfo", "search")
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")

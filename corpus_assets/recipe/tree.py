@@ -59,6 +59,7 @@ def read_tree(root: Path) -> tuple[Any, Lines]:
     try:
         node = yaml.compose(path.read_bytes())
         lines = Lines(dict(_bounded(_key_lines(node, ()))))
+        _leave_as_typed(node, "takedowns", "ids")
         tree = yaml.constructor.construct_document(node) if node else {}
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -77,6 +78,17 @@ def mistyped(path: Path) -> str:
         if fault := next((fault for pattern, fault in _LOOKALIKES.items() if re.search(pattern, bare)), None):
             return f"\n{RECIPE_FILE}:{number}: the likely cause is {fault}."
     return ""
+
+
+def _leave_as_typed(node: Node | None, *key: str) -> None:
+    """As a number, the id `007` or `12e45` would become another id, and its document would stay."""
+    if isinstance(node, MappingNode) and key:
+        for child in (child for name, child in node.value if name.value == key[0]):
+            _leave_as_typed(child, *key[1:])
+    elif node is not None and not key:
+        for item in node.value if isinstance(node, SequenceNode) else [node]:
+            if str(item.tag).endswith((":int", ":float")):
+                item.tag = "tag:yaml.org,2002:str"
 
 
 def _key_lines(node: Node | None, key: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:

@@ -98,3 +98,7 @@ def test_a_bad_page_is_rejected_alone(read):
     }
     found = read(bad | {"good.html": page("")})
     assert (found["source_id"], len(found.rejects)) == (["good.html"], 4)
+
+
+def test_a_blog_calendar_is_furniture():
+    assert middle('<div id="calendar"><table><tr><th>M<th>T<tr><td>1<td>2<tr><td>8<td>9</table></div>') == ""

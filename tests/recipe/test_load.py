@@ -95,3 +95,12 @@ def test_a_subfolder_names_the_project_above_it(tmp_path):
     (tmp_path / "data").mkdir()
     with pytest.raises(CorpusError, match=f"-C {tmp_path}`"):
         Project.open(tmp_path / "data")
+
+
+def test_ids_to_take_down_stay_as_they_were_typed(tmp_path):
+    assert load(tmp_path, BASE + "takedowns: {ids: [007, 12e45, 1.10, 8]}\n").takedowns.ids == (
+        "007",
+        "12e45",
+        "1.10",
+        "8",
+    )
