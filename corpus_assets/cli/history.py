@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from corpus_assets.cli.options import common_options, folder
-from corpus_assets.cli.output import emitted, say, table
+from corpus_assets.cli.output import emitted, say, show_examples, table
 from corpus_assets.errors import CorpusError, listed, nearest
 from corpus_assets.project import Project, open_store
 from corpus_assets.store.snapshots import Snapshots
@@ -83,15 +83,6 @@ def diff(before: str, after: str) -> None:
         for row in found.mixture
     ]
     table(shifts, title="Mixture")
-
-
-def show_examples(examples: list[dict[str, Any]]) -> None:
-    if examples:
-        say("\nExamples", bold=True)
-    for row in examples[:15]:
-        sign, colour = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}[row["change"]]
-        say(f"{sign} {row['doc_id'][:12]}  {row['domain']}  {row['reason']}", fg=colour)
-        say(f"    {' '.join(row['excerpt'].split())[:100]}")
 
 
 @click.command()

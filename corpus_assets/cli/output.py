@@ -56,5 +56,15 @@ def table(rows: Sequence[Mapping[str, Any]], *, title: str | None = None) -> Non
     (console if console.is_terminal else Console(width=_PIPED_WIDTH)).print(grid)
 
 
+def show_examples(examples: list[dict[str, Any]]) -> None:
+    """Documents that a change added, removed or changed."""
+    if examples:
+        say("\nExamples", bold=True)
+    for row in examples[:15]:
+        sign, colour = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}[row["change"]]
+        say(f"{sign} {row['doc_id'][:12]}  {row['domain']}  {row['reason']}", fg=colour)
+        say(f"    {' '.join(row['excerpt'].split())[:100]}")
+
+
 def _harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

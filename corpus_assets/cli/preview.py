@@ -2,9 +2,8 @@
 
 import click
 
-from corpus_assets.cli.history import show_examples
 from corpus_assets.cli.options import common_options, folder
-from corpus_assets.cli.output import emitted, say, table
+from corpus_assets.cli.output import emitted, say, show_examples, table
 from corpus_assets.engine.causes import Cause
 from corpus_assets.lineage import preview as lineage
 from corpus_assets.project import Project

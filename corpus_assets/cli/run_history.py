@@ -10,7 +10,7 @@ import msgspec
 from corpus_assets.assets.pipeline import pipeline
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import dagster_home, open_instance
 from corpus_assets.store.snapshots import Snapshots
 
 _QUOTING = {dg.DagsterEventType.ASSET_MATERIALIZATION, dg.DagsterEventType.ASSET_CHECK_EVALUATION}
@@ -25,7 +25,11 @@ def clear_builds(project: Project) -> None:
     # So that the next build runs, and reports every asset afresh.
     snapshots.save_refs(msgspec.structs.replace(snapshots.refs(), basis=None))
     (home / "reported.json").unlink(missing_ok=True)
-    with dg.DagsterInstance.from_config(str(home)) as instance:
+    try:
+        instance = open_instance(project.root)
+    except CorpusError as error:
+        raise CorpusError(f"The store is purged, but Dagster's runs may still quote the documents. {error}") from None
+    with instance:
         instance.wipe_assets(list(pipeline.keys))
         for run_id in instance.get_run_ids():
             first = instance.get_records_for_run(run_id, of_type=_QUOTING, limit=1).records

@@ -101,7 +101,7 @@ def refit(assets: tuple[str, ...], only: str | None) -> None:
             for asset, scopes in pins.lock.pins.items()
             for scope, pin in scopes.items()
             if (asset in assets if assets else pin.corpus_bytes)
-            and (only in (None, scope) or asset == "validation_base" in assets)
+            and (only in (None, scope) or (asset == "validation_base" and asset in assets))
         ]
         for asset, scope in chosen:
             del pins.lock.pins[asset][scope]

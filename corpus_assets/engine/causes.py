@@ -36,12 +36,16 @@ def stage_records() -> dict[str, StageRecord]:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two states. An output that `after` lacks counts as changed, so `after` may be a build that is yet to run."""
+    """Two states. An output that `after` lacks counts as changed, so `after` may be a build that is yet to run.
+
+    Answers are remembered, so neither state may change once one has been asked for.
+    """
 
     before: State
     before_stages: Mapping[str, StageRecord]
     after: State
     after_stages: Mapping[str, StageRecord]
+    _differing: dict[tuple[str, str], bool] = field(default_factory=dict)
     _known: dict[tuple[str, str], list[Cause]] = field(default_factory=dict)
     _changes: dict[tuple[str, Scope], list[Change]] = field(default_factory=dict)
 
@@ -53,10 +57,15 @@ class Comparison:
         return [] if self.differs(asset, "") else None
 
     def differs(self, asset: str, key: str) -> bool:
+        if (asset, key) not in self._differing:
+            self._differing[asset, key] = self._differs(asset, key)
+        return self._differing[asset, key]
+
+    def _differs(self, asset: str, key: str) -> bool:
         if not self.after_stages[asset].partitioned:
             return self.before.whole.get(asset) != self.after.whole.get(asset)
         old, new = self.before.partitions.get(key), self.after.partitions.get(key)
-        return not old or not new or new.outputs(asset) is None or old.outputs(asset) != new.outputs(asset)
+        return not old or not new or (made := new.outputs(asset)) is None or old.outputs(asset) != made
 
     def causes(self, asset: str, key: str = "") -> list[Cause]:
         """The root causes, the farthest upstream first. A change whose output came out the same is no cause."""

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from corpus_assets.errors import CorpusError
 from corpus_assets.export import chats, texts, tokens
 from corpus_assets.export.drawn import Drawn, Written
+from corpus_assets.lineage.restore import require_unused
 from corpus_assets.privacy.gate import require_releasable
 from corpus_assets.project import Project
 from corpus_assets.store.objects import file_digest, replacing
@@ -25,8 +25,7 @@ FORMATS: dict[str, Callable[[Drawn, Path], list[Written]]] = {
 
 def export(project: Project, snapshot: Snapshot, mixture: str, form: str, folder: Path, *, meta: bool) -> list[Written]:
     """The folder appears whole or not at all. Every format gets the data card, and `files.json` to list its files."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CorpusError(f"{folder} is not empty. Name a new folder to export into.")
+    require_unused(folder, "export")
     require_releasable(project, snapshot)
     with replacing(folder) as draft:
         draft.mkdir()

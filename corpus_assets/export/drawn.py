@@ -10,11 +10,11 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from corpus_assets.engine.catalog import open_catalog
+from corpus_assets.engine.catalog import attach
 from corpus_assets.recipe.pii import Pii
 from corpus_assets.store.objects import Output, Store
-from corpus_assets.store.snapshots import Snapshot
-from corpus_assets.store.views import literal
+from corpus_assets.store.snapshots import Snapshot, Snapshots
+from corpus_assets.store.views import connect, literal
 
 _BATCH = 2048
 _DRAWN = """
@@ -37,6 +37,7 @@ _TEXTS = """
     ) USING (doc_id)
     WHERE {chosen} ORDER BY position, doc_id
 """
+_VIEWS = ("mixture", "selection", "augmented", "tokens", "released")
 _META = ("source_id", "url", "title", "label", "meta")
 
 
@@ -102,7 +103,8 @@ class Drawn:
 
     @cached_property
     def _db(self) -> duckdb.DuckDBPyConnection:
-        db = open_catalog(self.store, self.snapshot.id)
+        db = connect()
+        attach(db, self.store, Snapshots(self.store).state(self.snapshot), only=_VIEWS)
         db.execute(_DRAWN, [self.name])
         return db
 

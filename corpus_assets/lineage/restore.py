@@ -10,18 +10,21 @@ from corpus_assets.privacy.gate import require_releasable
 from corpus_assets.project import Project
 from corpus_assets.stage.compute import Compute
 from corpus_assets.store.objects import Store, replacing
-from corpus_assets.store.snapshots import Snapshot, Snapshots
+from corpus_assets.store.snapshots import Snapshot
 
 
 def restore(project: Project, snapshot: Snapshot, folder: Path, compute: Compute, mixture: str | None = None) -> None:
     """The folder appears only once every file has the hash that the snapshot recorded."""
     mixture = snapshot.mixture(mixture)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CorpusError(f"{folder} is not empty. Name a new folder to restore into.")
-    Snapshots(project.store).require_data(snapshot)
+    require_unused(folder, "restore")
     require_releasable(project, snapshot)
     with replacing(folder.absolute()) as draft:
         _repack(project.store, snapshot, mixture, draft, compute)
+
+
+def require_unused(folder: Path, verb: str) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise CorpusError(f"{folder} is not empty. Name a new folder to {verb} into.")
 
 
 def _repack(store: Store, snapshot: Snapshot, mixture: str, folder: Path, compute: Compute) -> None:

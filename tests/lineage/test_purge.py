@@ -5,7 +5,7 @@ import pytest
 
 from corpus_assets import api
 from corpus_assets.cli import takedown
-from corpus_assets.resources.instance import dagster_home
+from corpus_assets.resources.instance import dagster_home, open_instance
 from tests.prose import english
 
 # Its words are in no other document, so that even a topic's terms are found.
@@ -47,7 +47,7 @@ def test_a_purge_leaves_no_word_in_anything_that_we_wrote(shop):
     shop.json("refit", "templates", "--only", "web")
     build(shop)
     # A UI that is running keeps the write-ahead log open.
-    with dg.DagsterInstance.from_config(str(dagster_home(shop.root))) as instance:
+    with open_instance(shop.root) as instance:
         foreign = dg.materialize([dg.asset(name="theirs")(lambda: None)], instance=instance).run_id
         purged = shop.json("takedown", "--purge")
         assert holders(shop) == set()
@@ -88,6 +88,13 @@ def test_a_terminal_is_asked_first(story, monkeypatch, options, purged):
     shown = story.run("takedown", "--purge", *options).stdout
     assert f"retire {story.ids[-1]}" in shown and "v1" in shown
     assert any(entry["retired"] for entry in story.json("log")) == purged
+
+
+def test_a_history_that_cannot_be_reached_is_an_error(story):
+    story.write("takedowns.txt", "unknown\n")
+    story.build()
+    (dagster_home(story.root) / "dagster.yaml").write_text("storage: 7\n")
+    assert "may still quote" in story.refusal("takedown", "--purge")
 
 
 def test_naming_a_document_says_how_to_list_it(story):
