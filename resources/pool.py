@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -80,7 +81,7 @@ class Pool:
         context.set_forkserver_preload([__name__, *modules])
         with mock.patch.dict(os.environ, _ONE_THREAD | _KEEP_MEMORY):
             multiprocessing.forkserver.ensure_running()
-        self._executor = ProcessPoolExecutor(self._workers, context, _follow_parent)
+        self._executor = ProcessPoolExecutor(self._workers, context, _set_up_worker)
         return self._executor
 
 
@@ -95,7 +96,7 @@ def _deaths_explained() -> Iterator[None]:
         ) from None
 
 
-def _follow_parent() -> None:
+def _set_up_worker() -> None:
     """Ends a worker when its build does, even by `kill -9`. Ctrl-C is the build's to handle."""
 
     def wait() -> None:
@@ -103,5 +104,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(200_000, 20, 100)  # a shard's records all live until it is done
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from corpus_assets.text.buffers import Bytes, kernel
+from corpus_assets.text.buffers import Bytes, lean
 from corpus_assets.text.characters import HAN, LETTER, NEWLINE, class_of, decode
 
 _CHINESE, _ENGLISH = 1, 2
 
 
-@kernel
+@lean
 def alternation(data: Bytes, at: int, end: int) -> tuple[int, int, int, int]:
     """Counts the Chinese sentences, the English ones, the switches, and the switches in lines with more than one.
 

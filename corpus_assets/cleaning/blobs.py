@@ -1,11 +1,11 @@
 """Finds encoded data in text: Base64, hexadecimal, percent escapes."""
 
-from corpus_assets.text.buffers import Bytes, inlined, kernel
+from corpus_assets.text.buffers import Bytes, inlined, lean
 
 _BLOB_RUN = 32
 
 
-@kernel
+@lean
 def blob_bytes(data: Bytes, at: int, end: int) -> int:
     """The bytes in long runs of ASCII in which digits, capitals and small letters keep changing places."""
     total, floor = 0, at

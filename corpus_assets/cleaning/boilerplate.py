@@ -15,7 +15,7 @@ from corpus_assets.cleaning.stages import TextSettings
 from corpus_assets.recipe.cleaning import EntryList
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.tables import read_table
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, utf8
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, lean, utf8
 from corpus_assets.text.words import EMPTY_HASH
 
 # What may follow a phrase's `: *`, and the room left for marks around a phrase, in bytes.
@@ -81,7 +81,7 @@ def without_lines(texts: pa.ChunkedArray, lines: Unwanted) -> pa.Table:
     return pa.table({"lines_removed": removed, "template_share": share, "text": text})
 
 
-@kernel
+@lean
 def _remove(
     data: Bytes,
     offsets: Offsets,
@@ -127,7 +127,7 @@ def _remove(
         ends[row + 1] = size
 
 
-@kernel
+@lean
 def _is_unwanted(
     data: Bytes, first: int, last: int, exact: Hashes, loose: Hashes, labels: Hashes, spared: Hashes
 ) -> bool:
@@ -149,7 +149,7 @@ def _is_unwanted(
     return place_of(spared, key) < 0
 
 
-@kernel
+@lean
 def _copy(data: Bytes, first: int, last: int, content: Bytes, size: int) -> int:
     for at in range(first, last):
         content[size + at - first] = data[at]

@@ -13,7 +13,7 @@ from corpus_assets.cleaning.lexicon import ONLY_ENGLISH, WordTable, function_wor
 from corpus_assets.cleaning.windows import WINDOWS, window
 from corpus_assets.recipe.languages import CODE, UNKNOWN
 from corpus_assets.recipe.rules import Profile
-from corpus_assets.text.buffers import Bytes, Offsets, kernel, utf8
+from corpus_assets.text.buffers import Bytes, Offsets, kernel, lean, utf8
 from corpus_assets.text.characters import HAN, KANA, LETTER, class_of, decode, fold
 from corpus_assets.text.words import EMPTY_HASH, absorb
 
@@ -83,7 +83,7 @@ def _copy_windows(data: Bytes, offsets: Offsets, rows: Offsets, content: Bytes, 
         ends[number + 1] = size
 
 
-@kernel
+@lean
 def _survey(data: Bytes, offsets: Offsets, function: WordTable, counts: NDArray[np.int64]) -> None:
     for row in range(len(counts)):
         start, end, found = offsets[row], offsets[row + 1], counts[row]
@@ -100,7 +100,7 @@ def _survey(data: Bytes, offsets: Offsets, function: WordTable, counts: NDArray[
             found[_PARALLEL] = balanced and 2 * mixed < switches
 
 
-@kernel
+@lean
 def _count(data: Bytes, at: int, end: int, function: WordTable, found: NDArray[np.int64]) -> None:
     """Adds to the counts. Fenced code is left out, and marks the text as one that is about code, not code itself."""
     fenced = False
@@ -156,7 +156,7 @@ def _count(data: Bytes, at: int, end: int, function: WordTable, found: NDArray[n
             found[_CODE_LINES] += (like_code or (assigns and ends_so)) and english < 3 and han < 4
 
 
-@kernel
+@lean
 def _has_call(data: Bytes, first: int, last: int) -> bool:
     """Whether an opening bracket touches the name before it, near the start of a line."""
     for at in range(first + 1, min(last, first + 60)):  # noqa: SIM110

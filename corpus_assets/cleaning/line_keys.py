@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel, utf8
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel, lean, utf8
 from corpus_assets.text.characters import DIGIT, KANA, SPACE, class_of, decode, fold
 from corpus_assets.text.words import EMPTY_HASH, absorb
 
@@ -16,7 +16,7 @@ _LONG_NUMBER = 7
 _PLACEHOLDER = re.compile(r"\[(?:PHONE|ID_CARD|BANK_CARD|IP|(EMAIL))\]")
 
 
-@kernel
+@lean
 def line_key(data: Bytes, at: int, end: int) -> tuple[np.uint64, np.uint64, np.uint64]:
     """The line's key; the key without its long numbers and e-mail addresses; and the key of what precedes a colon.
 

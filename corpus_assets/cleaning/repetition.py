@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus_assets.text.buffers import Bytes, Hashes, inlined, kernel
+from corpus_assets.text.buffers import Bytes, Hashes, inlined, lean
 from corpus_assets.text.words import absorb
 
 Places = NDArray[np.int32]
@@ -23,7 +23,7 @@ def cleared(table: Places, entries: int) -> np.uint64:
     return np.uint64(64 - bits)
 
 
-@kernel
+@lean
 def copied_words(words: Hashes, count: int, table: Places) -> tuple[int, int]:
     """The words in long runs that came earlier, and the words in a phrase that has just come twice.
 
@@ -48,7 +48,7 @@ def copied_words(words: Hashes, count: int, table: Places) -> tuple[int, int]:
     return min(copied, count), looped
 
 
-@kernel
+@lean
 def keyword_words(words: Hashes, count: int, kinds: Bytes, table: Places) -> tuple[int, int]:
     """The loose words that repeat a recent one, and the words taken by the commonest. Han counts by pairs."""
     shift = cleared(table, min(count, 2048))

@@ -11,7 +11,7 @@ from corpus_assets.cleaning.lexicon import place_of, word_hashes
 from corpus_assets.cleaning.lists import built_in, given
 from corpus_assets.errors import CorpusError
 from corpus_assets.recipe.cleaning import EntryList
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, lean
 from corpus_assets.text.words import EMPTY_HASH, absorb
 
 _ADVERTISED = ("gambling", "sexual", "fraud")
@@ -65,7 +65,7 @@ def _states(words: Hashes) -> Hashes:
     return states
 
 
-@kernel
+@lean
 def find_keywords(
     words: Hashes, count: int, starts: Bytes, keys: Hashes, bits: Offsets, seen: Offsets, row: int, found: Offsets
 ) -> None:

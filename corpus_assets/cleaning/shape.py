@@ -12,7 +12,7 @@ from corpus_assets.cleaning.mojibake import mojibake_share, suspects
 from corpus_assets.cleaning.repetition import Places, copied_words, keyword_words
 from corpus_assets.cleaning.sensitive import Keywords, find_keywords
 from corpus_assets.cleaning.spans import COUNTS, ENGLISH, IN_LISTS, read_spans
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, utf8
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, lean, utf8
 from corpus_assets.text.characters import CONTROL, DIGIT, HAN, KANA, LETTER, NEWLINE, PUNCTUATION, SPACE, SYMBOL
 
 _WORDS, _BLOB, _COPIED, _LOOPED, _KEYWORDS, _TOP, _SENTENCES, _MIXED, _COLUMNS = range(COUNTS, COUNTS + 9)
@@ -63,7 +63,7 @@ def shape_signals(texts: pa.ChunkedArray, keywords: Keywords) -> dict[str, NDArr
     }
 
 
-@kernel
+@lean
 def _measure(
     data: Bytes,
     offsets: Offsets,

@@ -10,7 +10,7 @@ import numpy as np
 from corpus_assets.cleaning.lexicon import WordTable, look_up
 from corpus_assets.cleaning.mojibake import RARE_HAN, REPLACEMENT, TELLTALE, misread, suspects
 from corpus_assets.cleaning.repetition import CONTENT, IN_HAN, LOOSE, Places, cleared
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, inlined, kernel, lean
 from corpus_assets.text.characters import (
     CLASS_COUNT,
     CONTROL,
@@ -56,7 +56,7 @@ def _classes(table: Bytes) -> None:
         table[code] = class_of(code)
 
 
-@kernel
+@lean
 def read_spans(
     data: Bytes,
     at: int,

@@ -1,10 +1,10 @@
 """Whether source code parses. Whatever cannot be told is unknown, and unknown is never a drop."""
 
-import ast
 import functools
 import importlib
 import json
 import re
+import symtable
 import textwrap
 import warnings
 from typing import Any
@@ -57,7 +57,8 @@ def has_errors(text: str, grammars: tuple[str, ...]) -> bool | None:
         # tree-sitter accepts bad indentation, and Python itself knows only the syntax of its own version.
         try:
             with warnings.catch_warnings(action="ignore"):
-                ast.parse(textwrap.dedent(text) if text[:1] in " \t" else text)
+                # The same parser as `ast.parse`, without the cost of making Python objects of the tree.
+                symtable.symtable(textwrap.dedent(text) if text[:1] in " \t" else text, "", "exec")
             return False
         except TabError:  # Python 2 allowed the mixture
             pass

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from corpus_assets.dedup.permutations import SHINGLE
 from corpus_assets.stage.shard import TURN_BREAK, Shard
-from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, longest, utf8
+from corpus_assets.text.buffers import Bytes, Hashes, Offsets, kernel, lean, utf8
 from corpus_assets.text.characters import CONTROL, DIGIT, NEWLINE, SPACE, class_of, decode
 from corpus_assets.text.words import EMPTY_HASH, absorb, ngram, split_words
 
@@ -30,7 +30,7 @@ def compared_documents(shard: Shard, *columns: str) -> pa.Table:
     return documents.set_column(documents.num_columns - 1, "text", pc.if_else(counts > 0, joined, text))
 
 
-@kernel
+@lean
 def split_code(data: Bytes, start: int, end: int, tokens: Hashes) -> int:
     """Writes the hash of each name, number and other visible character, and returns how many there are."""
     count, state, inside, at = 0, EMPTY_HASH, False, start
@@ -51,7 +51,7 @@ def split_code(data: Bytes, start: int, end: int, tokens: Hashes) -> int:
     return count + inside
 
 
-@kernel
+@lean
 def shingle(words: Hashes, count: int) -> int:
     """Replaces the first `count` words with their shingles, and returns how many: none for under five words."""
     count = max(count - SHINGLE + 1, 0)
@@ -73,7 +73,7 @@ def shingle_sets(texts: pa.Array | pa.ChunkedArray, code: bool) -> tuple[Hashes,
 
 @kernel
 def _shingles(data: Bytes, offsets: Offsets, code: bool) -> tuple[Hashes, Offsets]:
-    hashes = np.empty(offsets[-1] - offsets[0] + longest(offsets), np.uint64)
+    hashes = np.empty(offsets[-1] - offsets[0] + 1, np.uint64)
     bounds = np.zeros(len(offsets), np.int64)
     for row in range(len(offsets) - 1):
         start, end, own = offsets[row], offsets[row + 1], hashes[bounds[row] :]

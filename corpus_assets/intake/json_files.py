@@ -1,6 +1,7 @@
 """JSON as it comes: an object a line, one array, or indented objects one after another. The content decides which."""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -71,11 +72,11 @@ def _is_unfinished(line: bytes) -> bool:
 
 
 def _lines(block: bytes, first: int) -> Records:
-    for number, line in enumerate(block.split(b"\n"), first):
+    for number, line in enumerate(io.BytesIO(block), first):
         try:
             value = _DECODE(line)
         except (ValueError, RecursionError):
-            if not line.strip(b" \t\r\x1a\xef\xbb\xbf"):
+            if not line.strip(b" \t\r\n\x1a\xef\xbb\xbf"):
                 continue
             value = _mended(line)
         yield number, value if type(value) is dict else _record(value)
@@ -84,7 +85,7 @@ def _lines(block: bytes, first: int) -> Records:
 def _mended(line: bytes) -> Any:
     """Python's own parser takes what Python writes: NaN, half of a surrogate pair, a raw tab."""
     try:
-        return _whole_characters(_LENIENT.decode(line.decode("utf-8-sig").rstrip(", \r")))
+        return _whole_characters(_LENIENT.decode(line.decode("utf-8-sig").rstrip(", \r\n")))
     except RecursionError:
         return TOO_DEEP
     except UnicodeDecodeError:

@@ -6,11 +6,12 @@ One pass of an Aho-Corasick automaton finds every trigger's cues, and the first 
 import functools
 from collections import deque
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus_assets.text.buffers import Bytes, Offsets, inlined, kernel
+from corpus_assets.text.buffers import Bytes, Offsets, inlined, kernel, lean
 from corpus_assets.text.characters import decode, fold
 
 Ranges = NDArray[np.int64]
@@ -49,23 +50,22 @@ _FEWEST_DIGITS = 9
 # Windows are kept short so that no match can run into Presidio's time limit, at which it skips the text.
 _LONGEST_WINDOW = 1 << 14
 _OVERLAP = 128
+_BLOCK = 1 << 13
 _DIGIT, _SEPARATOR = 1, 2
 
 
 def find_windows(data: Bytes, offsets: Offsets, triggers: tuple[Trigger, ...]) -> dict[Trigger, Ranges]:
     """For each trigger that fires, the row, first byte and end of its windows. Windows that touch are joined."""
-    ordered, moves, fires, limits, classes = _compiled(triggers)
+    ordered, tables = _compiled(triggers)
     found = np.empty((int(offsets[-1] - offsets[0]) // 256 + 64, 4), np.int64)
-    while (count := _scan(data, offsets, moves, fires, limits, classes, found)) < 0:
+    while (count := _scan(data, offsets, *tables, found)) < 0:
         found = np.empty((8 * len(found), 4), np.int64)
     found = found[:count]
     return {ordered[place]: found[found[:, 0] == place, 1:] for place in np.unique(found[:, 0])}
 
 
 @functools.cache
-def _compiled(
-    triggers: tuple[Trigger, ...],
-) -> tuple[list[Trigger], NDArray[np.uint16], NDArray[np.int64], Ranges, NDArray[np.int64]]:
+def _compiled(triggers: tuple[Trigger, ...]) -> tuple[list[Trigger], tuple[Any, ...]]:
     ordered = list(dict.fromkeys([*_BY_SHAPE, *triggers]))
     digits = DIGITS + "０１２３４５６７８９" + "".join(SPELLED_DIGITS)
     # Bit 0 and 1 class a character for numbers; the bit of a trigger with cues says that it needs the character.
@@ -76,7 +76,7 @@ def _compiled(
         cues += [(cue, 1 << place) for cue in trigger.cues.split("|") if cue]
         classes[[*map(ord, trigger.needs)]] |= 1 << place
     limits = np.array([(t.before, t.after, t.count, *t.near, t.whole) for t in ordered], np.int64)
-    return ordered, *_automaton(cues), limits, classes
+    return ordered, (*_automaton(cues), max(len(cue.encode()) for cue, _ in cues), limits, classes)
 
 
 def _automaton(cues: list[tuple[str, int]]) -> tuple[NDArray[np.uint16], NDArray[np.int64]]:
@@ -109,7 +109,7 @@ def _is_letter(byte: int) -> bool:
     return 0x61 <= byte | 0x20 <= 0x7A
 
 
-@kernel
+@lean
 def _number(data: Bytes, start: int, at: int, end: int, classes: NDArray[np.int64]) -> tuple[int, int]:
     """Where the number at `at` ends, and the bits of the triggers that its shape fires."""
     first = last = at
@@ -140,7 +140,7 @@ def _number(data: Bytes, start: int, at: int, end: int, classes: NDArray[np.int6
     return last, fired | int(colon) << 3
 
 
-@kernel
+@lean
 def _count(data: Bytes, at: int, end: int, classes: NDArray[np.int64], bit: int) -> int:
     count = 0
     while at < end:
@@ -152,28 +152,64 @@ def _count(data: Bytes, at: int, end: int, classes: NDArray[np.int64], bit: int)
     return count
 
 
+@inlined
+def _move(moves: NDArray[np.uint16], state: np.uint64, data: Bytes, at: int) -> np.uint64:
+    return np.uint64(moves[state << np.uint64(8) | np.uint64(data[np.uint64(at)])])
+
+
+@lean
+def _run(
+    data: Bytes, start: int, first: int, end: int, moves: NDArray[np.uint16], lead: int, states: NDArray[np.uint16]
+) -> None:
+    """Writes the state after each byte of `data[first:end]`, in a text that begins at `start`.
+
+    Each move waits for the one before, so four quarters are run side by side. A state depends on the last `lead`
+    bytes only.
+    """
+    size = (end - first) // 4 * (end - first >= 4 * lead)
+    a = b = c = d = np.uint64(0)
+    for at in range(max(first - lead, start), first):
+        a = _move(moves, a, data, at)
+    for at in range(first - lead, first) if size else range(0):
+        b = _move(moves, b, data, at + size)
+        c = _move(moves, c, data, at + 2 * size)
+        d = _move(moves, d, data, at + 3 * size)
+    for place in range(size):
+        at = first + place
+        a, b = _move(moves, a, data, at), _move(moves, b, data, at + size)
+        c, d = _move(moves, c, data, at + 2 * size), _move(moves, d, data, at + 3 * size)
+        states[np.uint64(place)], states[np.uint64(place + size)] = a, b
+        states[np.uint64(place + 2 * size)], states[np.uint64(place + 3 * size)] = c, d
+    state = d if size else a
+    for place in range(4 * size, end - first):
+        states[np.uint64(place)] = state = _move(moves, state, data, first + place)
+
+
 @kernel
 def _scan(
     data: Bytes,
     offsets: Offsets,
     moves: NDArray[np.uint16],
     fires: NDArray[np.int64],
+    lead: int,
     limits: Ranges,
     classes: NDArray[np.int64],
     found: Ranges,
 ) -> int:
     """Fills `found` with the trigger, row, first byte and end of each window, and returns how many; -1 if too many."""
     count = 0
-    latest = np.full(len(limits), -1)
+    latest, states = np.full(len(limits), -1), np.empty(_BLOCK, np.uint16)
     for row in range(len(offsets) - 1):
         start, end = offsets[row], offsets[row + 1]
-        state, at, read = np.uint64(0), start, start
+        at = read = block = block_end = start
         while at < end:
-            state = np.uint64(moves[state << np.uint64(8) | np.uint64(data[np.uint64(at)])])
-            at += 1
-            fired = fires[state]
-            if not fired:
-                continue
+            if at == block_end:
+                block, block_end = at, min(at + _BLOCK, end)
+                _run(data, start, block, block_end, moves, lead, states)
+            fired = 0
+            while at < block_end and not fired:
+                fired = fires[states[np.uint64(at - block)]]
+                at += 1
             first = last = at
             if fired & 1:
                 fired -= 1

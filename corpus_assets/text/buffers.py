@@ -24,6 +24,11 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def lean(function: _Function) -> _Function:
+    """A kernel that makes no array. It counts no references, which in a short loop would cost more than the work."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
 def inlined(function: _Function) -> _Function:
     """A small step of other kernels, copied into them so that it costs no call."""
     return cast(_Function, numba.njit(inline="always", error_model="numpy")(function))
