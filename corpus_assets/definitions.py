@@ -5,9 +5,10 @@ from typing import Any
 
 import dagster as dg
 
-from corpus_assets.assets import training
 from corpus_assets.assets.jobs import BUILD
 from corpus_assets.assets.pipeline import pipeline
+from corpus_assets.assets.training import READ_LOGS, training_runs
+from corpus_assets.assets.tuning import TUNE, proxy
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
 from corpus_assets.resources.compute import ComputeResource
@@ -30,11 +31,11 @@ def resources(folder: Path, compute: ComputeResource) -> dict[str, Any]:
 
 
 def definitions(folder: Path) -> dg.Definitions:
-    running = _sensors_on(folder)
+    status = dg.DefaultSensorStatus.RUNNING if _sensors_on(folder) else dg.DefaultSensorStatus.STOPPED
     return dg.Definitions(
-        assets=[pipeline, *training.ASSETS],
-        jobs=[BUILD, *training.JOBS],
-        sensors=[*sensors(running=running), log_sensor(running=running)],
+        assets=[pipeline, training_runs, proxy],
+        jobs=[BUILD, READ_LOGS, TUNE],
+        sensors=[*sensors(status), log_sensor(status)],
         resources=resources(folder, ComputeResource()),
         executor=dg.in_process_executor,
     )

@@ -1,1 +1,1 @@
-"""Sensors: new deliveries and recipe edits."""
+"""Sensors: new deliveries, recipe edits and growing training logs."""

@@ -30,16 +30,16 @@ class _Cursor(msgspec.Struct, frozen=True):
     """What this sensor last acted on, so that a build that fails is not launched again until something changes."""
 
 
-def sensors(*, running: bool) -> list[dg.SensorDefinition]:
+def sensors(status: dg.DefaultSensorStatus) -> list[dg.SensorDefinition]:
     return [
-        _sensor("deliveries", "Builds new, changed and removed files.", lambda look: look.files, running),
-        _sensor("recipe_edits", "Builds what an edit of corpus.yaml made stale.", lambda look: look.recipe, running),
+        _sensor("deliveries", "Builds new, changed and removed files.", lambda look: look.files, status),
+        _sensor("recipe_edits", "Builds what an edit of corpus.yaml made stale.", lambda look: look.recipe, status),
     ]
 
 
-def _sensor(name: str, about: str, watched: Callable[[_Look], str], running: bool) -> dg.SensorDefinition:
-    status = dg.DefaultSensorStatus.RUNNING if running else dg.DefaultSensorStatus.STOPPED
-
+def _sensor(
+    name: str, about: str, watched: Callable[[_Look], str], status: dg.DefaultSensorStatus
+) -> dg.SensorDefinition:
     @dg.sensor(name=name, description=about, job=BUILD, minimum_interval_seconds=_INTERVAL, default_status=status)
     def watch(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.RunRequest | dg.SkipReason:
         try:

@@ -10,8 +10,7 @@ from corpus_assets.training.records import all_runs
 from corpus_assets.training.runs import grown_runs
 
 
-def log_sensor(*, running: bool) -> dg.SensorDefinition:
-    status = dg.DefaultSensorStatus.RUNNING if running else dg.DefaultSensorStatus.STOPPED
+def log_sensor(status: dg.DefaultSensorStatus) -> dg.SensorDefinition:
     return dg.sensor(job=READ_LOGS, minimum_interval_seconds=60, default_status=status)(training_logs)
 
 

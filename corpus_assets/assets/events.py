@@ -10,6 +10,7 @@ from corpus_assets import markdown
 from corpus_assets.assets.materialisations import Made, write
 from corpus_assets.assets.metadata import Describer
 from corpus_assets.assets.specs import PLAN
+from corpus_assets.assets.tables import md
 from corpus_assets.engine.build import Targets
 from corpus_assets.engine.graph import PARTITIONED, SNAPSHOT, STAGES
 from corpus_assets.engine.snapshot import run_checks, since_latest
@@ -101,7 +102,7 @@ class Reporter:
                     dg.AssetKey(asset),
                     check,
                     finding.passed,
-                    {"evidence": dg.MetadataValue.md(markdown.table(finding.evidence, most=50))},
+                    {"evidence": md(finding.evidence, most=50)},
                     severity=dg.AssetCheckSeverity.WARN,
                     description=None if finding.passed else markdown.escape(finding.message),
                 )

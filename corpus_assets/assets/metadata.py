@@ -7,7 +7,8 @@ from typing import Any
 import dagster as dg
 
 from corpus_assets.assets.examples import Examples
-from corpus_assets.assets.snapshots import describe_snapshot, md
+from corpus_assets.assets.snapshots import describe_snapshot
+from corpus_assets.assets.tables import md
 from corpus_assets.engine.causes import Comparison
 from corpus_assets.engine.graph import SNAPSHOT, STAGES
 from corpus_assets.engine.plan import cause_text, make_plan

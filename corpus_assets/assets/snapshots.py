@@ -1,6 +1,5 @@
 """A snapshot's metadata, which leads from a release back to the asset, partition and key that changed it."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -15,10 +14,6 @@ from corpus_assets.store.snapshots import Snapshots
 REPORTS = "/reports"
 _MOST_CAUSES = 20
 _MOST_LINKS = 6
-
-
-def md(rows: Sequence[Mapping[str, Any]]) -> dg.MetadataValue[Any]:
-    return dg.MetadataValue.md(markdown.table(rows, most=200))
 
 
 def describe_snapshot(snapshots: Snapshots, comparison: Comparison | None) -> dict[str, Any]:

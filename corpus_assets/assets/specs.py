@@ -2,10 +2,14 @@
 
 import dagster as dg
 
-from corpus_assets.engine.graph import PARTITIONED, STAGES
+from corpus_assets.engine.graph import PARTITIONED, STAGES, upstream
 from corpus_assets.stage.declare import CorpusStage, ShardStage, Stage
 
 PLAN = "plan"
+_NEEDED = {
+    layer: upstream(*(name for name, stage in STAGES.items() if stage.layer == layer))
+    for layer in ("raw", "cleaned", "labeled", "training_ready")
+}
 # One key `source|date` for each delivery that exists. Two dimensions would make a cell of every source on every day.
 DELIVERIES = dg.DynamicPartitionsDefinition(name="deliveries")
 
@@ -33,7 +37,7 @@ def _spec(stage: Stage) -> dg.AssetSpec:
         stage.name,
         deps=stage.inputs,
         description=stage.about,
-        group_name=stage.layer,
+        group_name=_group(stage),
         code_version=str(stage.version),
         partitions_def=DELIVERIES if stage.name in PARTITIONED else None,
         kinds={
@@ -42,6 +46,11 @@ def _spec(stage: Stage) -> dg.AssetSpec:
         metadata={"recipe keys": ", ".join(stage.keys) or "none"},
         skippable=True,
     )
+
+
+def _group(stage: Stage) -> str:
+    """The earliest layer that needs it, so that the layers are drawn in their order, with no arrow going back."""
+    return next(layer for layer, needed in _NEEDED.items() if stage.name in needed)
 
 
 def sync_partitions(instance: dg.DagsterInstance, keys: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""The loss panel as an asset, with the check on evaluation scores; and all that training adds to the definitions."""
+"""The loss panel as an asset, with the check on evaluation scores."""
 
 import base64
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from typing import Any
 import dagster as dg
 
 from corpus_assets import markdown
-from corpus_assets.assets.snapshots import md
-from corpus_assets.assets.tuning import TUNE, proxy
+from corpus_assets.assets.tables import md
 from corpus_assets.errors import CorpusError
 from corpus_assets.resources.project import ProjectResource
 from corpus_assets.store.objects import Store
@@ -68,5 +67,3 @@ def _plain(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 READ_LOGS = dg.define_asset_job("read_logs", [training_runs], description="Reads what the runs' logs have gained.")
-ASSETS = [training_runs, proxy]
-JOBS = [READ_LOGS, TUNE]

@@ -8,7 +8,7 @@ from dagster import Config
 
 from corpus_assets import markdown
 from corpus_assets.assets.launch import run_here
-from corpus_assets.assets.snapshots import md
+from corpus_assets.assets.tables import md
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
 from corpus_assets.resources.project import ProjectResource

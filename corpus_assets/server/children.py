@@ -11,7 +11,7 @@ from pathlib import Path
 
 def start(module: str, home: Path, *arguments: str) -> subprocess.Popen[bytes]:
     """Leaving its `with` block closes its standard input, and waits for it."""
-    command = [sys.executable, "-m", f"{__package__}.{module}", *arguments, "--log-level", "warning"]
+    command = [sys.executable, "-m", f"{__package__}.{module}", *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, cwd=home, start_new_session=True)
 
 

@@ -53,11 +53,11 @@ def serve(project: Project, keys: list[str], listener: socket.socket, ready: Cal
         code, workspace = str(private / "code"), private / "workspace.yaml"
         workspace.write_text(json.dumps({"load_from": [{"grpc_server": {"socket": code, "location_name": _LOCATION}}]}))
         serving = ["api", "grpc", "--socket", code, "-m", "corpus_assets.definitions", "--location-name", _LOCATION]
-        process = stack.enter_context(start("code", home, *serving))
+        process = stack.enter_context(start("code", home, *serving, "--log-level", "error"))
         from dagster_webserver.app import create_app_from_workspace_process_context
 
         wait_for_grpc_server(process, DagsterGrpcClient(socket=code), serving, timeout=0)
-        stack.enter_context(start("daemon", home, "run", "-w", str(workspace)))
+        stack.enter_context(start("daemon", home, "run", "-w", str(workspace), "--log-level", "warning"))
         target = WorkspaceFileTarget(paths=[str(workspace)])
         context = stack.enter_context(WorkspaceProcessContext(instance, target, dg.__version__))
         app = create_app_from_workspace_process_context(context)

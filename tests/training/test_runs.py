@@ -100,7 +100,7 @@ def context(built):
 
 def test_the_sensor_reads_a_log_that_grew_and_not_one_that_was_overwritten(built, context):
     resources = {"project": ProjectResource(folder=str(built.root))}
-    training_logs = log_sensor(running=True)
+    training_logs = log_sensor(dg.DefaultSensorStatus.RUNNING)
     assert isinstance(training_logs(context), dg.SkipReason)
     add(built)
     training_logs(context)
