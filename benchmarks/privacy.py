@@ -1,6 +1,6 @@
 """Masking: recall on planted identifiers, masks on public text, names, and speed, beside stock Presidio.
 
-`--hits` prints every mask on the public text, to be read. `--large` adds WikiGold, which needs the `models` extra.
+`--hits` prints every hit on the public text, to be read. `--large` adds WikiGold, which needs the `models` extra.
 """
 
 import argparse
@@ -82,8 +82,9 @@ def public_text(data: Path, show: bool) -> None:
     for path in corpus_files(data, *_PUBLIC):
         texts = _texts(path)
         hits = [(place, hit) for place, found in find(pa.array(texts), settings_of()).hits.items() for hit in found]
+        masks = sum(map(len, mask(pa.array(texts), settings_of())["masks"].to_pylist()))  # with the repeats of a hit
         stock = sum(len(_stock(text)) for text in _sample(texts)) / _megabytes(_sample(texts))
-        row(path.name.partition(".")[0], _megabytes(texts), len(hits), len(hits) / _megabytes(texts), stock)
+        row(path.name.partition(".")[0], _megabytes(texts), masks, masks / _megabytes(texts), stock)
         for place, hit in hits if show else ():
             around = texts[place].encode()[max(hit.start - 45, 0) : hit.end + 30].decode(errors="ignore")
             print(f"    {hit.kind} {hit.value!r} in {around!r}")

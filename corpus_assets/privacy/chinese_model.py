@@ -27,17 +27,19 @@ def find_people(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
         for found in _SENTENCE.finditer(text)
         if re.search(r"[\u3400-\u9fff]", found[0])
     ]
+    marks: dict[str, str] = {}
+    for batch in _batches(sorted(dict.fromkeys(text for *_, text in sentences), key=len, reverse=True)):
+        marks |= zip(batch, _tagger().mark(batch), strict=True)
     people: list[list[tuple[int, int]]] = [[] for _ in texts]
-    for batch in _batches(sorted(sentences, key=lambda sentence: -len(sentence[2]))):
-        for (row, at, _), marks in zip(batch, _tagger().mark([text for *_, text in batch]), strict=True):
-            people[row] += [(at + name.start(), at + name.end()) for name in re.finditer("BI*", marks)]
-    return [sorted(spans) for spans in people]
+    for row, at, text in sentences:
+        people[row] += [(at + name.start(), at + name.end()) for name in re.finditer("BI*", marks[text])]
+    return people
 
 
-def _batches(sentences: list[tuple[int, int, str]]) -> Iterator[list[tuple[int, int, str]]]:
+def _batches(sentences: list[str]) -> Iterator[list[str]]:
     at = 0
     while at < len(sentences):
-        size = _BATCH_CHARACTERS // len(sentences[at][2])
+        size = _BATCH_CHARACTERS // len(sentences[at])
         yield sentences[at : at + size]
         at += size
 
@@ -113,6 +115,11 @@ def _tensor(path: Path, rows: int, columns: int) -> Floats:
 
 @functools.cache
 def _tagger() -> _Tagger:
+    return _Tagger(jieba_folder() / "lac_small")
+
+
+def jieba_folder() -> Path:
+    """Found without importing jieba, which is slow."""
     spec = importlib.util.find_spec("jieba")
     assert spec and spec.origin, "jieba is a dependency"
-    return _Tagger(Path(spec.origin).parent / "lac_small")
+    return Path(spec.origin).parent

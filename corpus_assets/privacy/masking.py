@@ -1,7 +1,7 @@
 """Masks the personal data in texts, and scans the result again."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,15 +48,17 @@ def shown(settings: MaskSettings) -> MaskSettings:
 def mask(texts: Texts, settings: MaskSettings, doc_ids: Texts | None = None, chats: Texts | None = None) -> pa.Table:
     """One row a text; docs/privacy.md describes the columns. `text` is null where nothing was masked."""
     found = find(texts, settings)
-    reviews = {row: _reviews(texts[row].as_buffer().to_pybytes(), found, row) for row in found.doubts}
-    drafts: dict[int, Draft] = {}
-    for row in found.hits:
-        usual = "synthesize" if chats is not None and chats[row].as_py() else "replace"
-        doc_id = doc_ids[row].as_py() if doc_ids is not None else str(row)
-        drafts[row] = Draft(texts[row].as_buffer().to_pybytes(), doc_id, settings.strategy or usual, settings.code)
+    reviews = {row: _reviews(text, found, row) for row, text in encoded(texts, found.doubts).items()}
+    originals, rows = encoded(texts, found.hits), pa.array(list(found.hits), pa.int64())
+    ids = (rows.cast(pa.string()) if doc_ids is None else doc_ids.take(rows)).to_pylist()
+    are_chats = [False] * len(rows) if chats is None else chats.take(rows).to_pylist()
+    drafts = {
+        row: Draft(text, doc_id, settings.strategy or ("synthesize" if chat else "replace"), settings.code)
+        for (row, text), doc_id, chat in zip(originals.items(), ids, are_chats, strict=True)
+    }
     left = _settle(drafts, dict(found.hits), settings)
     drafts = {row: draft for row, draft in drafts.items() if draft.kinds}
-    shares = {row: draft.removed_bytes / texts[row].as_buffer().size for row, draft in drafts.items()}
+    shares = {row: draft.removed_bytes / len(originals[row]) for row, draft in drafts.items()}
 
     def column(values: Mapping[int, Any], default: Any, kind: pa.DataType) -> pa.Array:
         places = np.zeros(len(texts), np.int64)
@@ -84,7 +86,7 @@ def find(texts: Texts, settings: MaskSettings) -> Findings:
     """Every identifier and name. Each text's hits are in order and do not overlap."""
     found = detect(*utf8(texts), settings)
     anchors = {row: disjoint(hits) for row, hits in found.hits.items()}
-    names = list(contact_names({row: texts[row].as_buffer().to_pybytes() for row in anchors}, anchors))
+    names = list(contact_names(encoded(texts, anchors), anchors))
     if settings.names == "all":
         names += all_names(texts.fill_null("").to_pylist(), settings.name_model)
     for row, name in names:
@@ -92,6 +94,11 @@ def find(texts: Texts, settings: MaskSettings) -> Findings:
             found.hits[row].append(name)
     hits = {row: disjoint(hit for hit in hits if hit.kind != CUE) for row, hits in found.hits.items()}
     return Findings({row: hits[row] for row in sorted(hits) if hits[row]}, found.doubts)
+
+
+def encoded(texts: Texts, rows: Collection[int]) -> dict[int, bytes]:
+    chosen = texts.take(pa.array(list(rows), pa.int64())).cast(pa.large_binary())
+    return dict(zip(rows, chosen.to_pylist(), strict=True))
 
 
 def _settle(drafts: Mapping[int, Draft], left: dict[int, list[Hit]], settings: MaskSettings) -> dict[int, list[Hit]]:

@@ -42,6 +42,7 @@ MASKED = ShardStage(
     layer="cleaned",
     about="The text with personal data masked, and a rescan of it. Only the documents that changed are stored again.",
     run="privacy.masking:mask_shard",
+    version=2,
     inputs=("extracted", "text", "eligible"),
     settings=MaskSettings,
     gate="eligible",
@@ -52,6 +53,7 @@ EXCERPTS = ShardStage(
     layer="cleaned",
     about="The start of every document, kept or not, with placeholders for personal data. Reports show only these.",
     run="privacy.excerpts:excerpt",
+    version=2,
     inputs=("extracted",),
     settings=MaskSettings,
 )

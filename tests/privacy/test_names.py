@@ -31,10 +31,90 @@ from tests.prose import english
             "请问怎么称呼？\x1e[NAME]\x1e您的QQ号是多少？\x1e[HANDLE]",
         ),
         ("Support Team <help@example.org>", "Support Team <[EMAIL]>"),
-        ('{"name": "get_weather"} {"name": "Jane Doe"}', '{"name": "get_weather"} {"name": "[NAME]"}'),
+        ('{"name": "add_user"} {"name": "Jane Doe"}', '{"name": "add_user"} {"name": "[NAME]"}'),
+        ('{"name": "Jane Doe", "age": 31}', '{"name": "[NAME]", "age": 31}'),
+        ('{"name": "孙丽华", "年龄": 31}', '{"name": "[NAME]", "年龄": 31}'),
+        ("first_name: Ngozi\nrole: cook", "first_name: [NAME]\nrole: cook"),
+        ("我的名字是孙丽华，你好", "我的名字是[NAME]，你好"),
+        ("姓名：艾力·吐尔逊性别：男", "姓名：[NAME]性别：男"),
+        ("Welcome Nadia Petrescu. Write to nadia@example.org", "Welcome [NAME]. Write to [EMAIL]"),
+        ("Felicitations Laura. Write to desk@example.org", "Felicitations [NAME]. Write to [EMAIL]"),
     ],
 )
 def test_by_default_a_name_goes_only_with_an_identifier_or_a_cue(text, expected):
+    assert masked(text) == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Fiona O’Rourke",
+        "Laura d'Amico",
+        "Carl v. Hagenau",
+        "Peter J. Halvorsen, Jr.",
+        "Pierre GAUTHERON",
+        "Mateus Paul Ferreira da Rocha",
+        "Anna Šťastná",
+        r"Anna Bj\u00f6rklund",
+    ],
+)
+@pytest.mark.parametrize(
+    "line", ["{} <{}>", "Ask {} at {}", "{1} ({0})", "My name is {}\n\n{}", "{}, who is always glad to help: {}"]
+)
+def test_no_part_of_a_name_is_left(name, line):
+    assert masked(line.format(name, "x@example.org")).replace("].", "]") == line.format("[NAME]", "[EMAIL]")
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        (" -- {} <{}>  Mon", "Gergely Szalontai (GSZ)"),
+        ("Patch from {} <{}>", "KURODA Haruki"),
+        ("Patch from {} <{}>", "Ilse 'Moth' Vandersteen"),
+        ("Patch from {} <{}>", "Ирина Ветрова"),
+        ("authors = ('{} <{}>',)", "Wen-Ling Kuo"),
+        ("- {} <{}>", "Vandersteen, Ilse"),
+        ("Author: {} <{}>", "ilse vandersteen"),
+        ("2021-03-04  {}  <{}>", "mothlight"),
+        ('To: "{}" <{}>', "van der Steen, Ilse"),
+    ],
+)
+def test_the_owner_of_an_address_goes_whole_in_any_spelling(line, name):
+    assert masked(line.format(name, "x@example.org")) == line.format("[NAME]", "[EMAIL]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct Pupil {\n  let firstName: Token\n  lastName: String\n}\nfullName: Maybe<Label>",
+        '[{"name": "Marie Curie", "prize": "Chemistry"}, {"name": "杜甫", "dynasty": "唐"}]',
+        '{"name": "黄瓜", "price": 3}',
+        "他主演了《我叫王大山》。",
+        "For the impatient: Run it.",
+    ],
+)
+def test_types_facts_and_things_are_not_people(text):
+    assert masked(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("From: XQ Atlas <xq@example.org>\n\nXQ Atlas is an Atlas.", "From: [NAME] <[EMAIL]>\n\nXQ Atlas is an Atlas."),
+        (
+            "From: Gardener <g@example.org>\n\nGardener or a gardener.\n",
+            "From: [NAME] <[EMAIL]>\n\nGardener or a gardener.\n",
+        ),
+        ("From: Tinderbox <noreply@example.org>\n\nTinderbox ran.", "From: Tinderbox <[EMAIL]>\n\nTinderbox ran."),
+        ("联系人：黄金\n\n黄金涨了。", "联系人：[NAME]\n\n黄金涨了。"),
+        ("（本报记者 孙丽华）\n投稿邮箱：x@example.org", "（本报记者 孙丽华）\n投稿邮箱：[EMAIL]"),
+        ("My name is Mark.\n\nMark the box, Mark.", "My name is [NAME].\n\nMark the box, [NAME]."),
+        ("高价 13800138000\n\n高价回收", "高价 [PHONE]\n\n高价回收"),
+        ("My name is Ilse.\n\nIlse Vandersteen wrote.", "My name is [NAME].\n\n[NAME] wrote."),
+        ("Steen, Ilse (IS) <x@example.org>\n\n[ Ilse Steen ]", "[NAME] <[EMAIL]>\n\n[ [NAME] ]"),
+    ],
+)
+def test_a_name_is_masked_elsewhere_only_if_it_is_unlikely_to_be_anything_else(text, expected):
     assert masked(text) == expected
 
 

@@ -4,6 +4,8 @@ import re
 
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.planted import KINDS, planted
 from corpus_assets.privacy.masking import mask, mask_texts, settings_of
@@ -40,6 +42,39 @@ def test_a_look_alike_has_the_shape_and_is_the_same_throughout_a_document():
     assert again == f"+86 {first[:3]}-{first[3:7]}-{first[7:]}"
     assert resident != RESIDENT and resident[-1] == resident_check(resident[:17])
     assert re.fullmatch(r"(\d{4} ){3}\d{4}", card) and card[-1] == luhn_check(card.replace(" ", "")[:-1])
+
+
+@pytest.mark.parametrize(
+    ("cue", "whole", "part"),
+    [
+        ("at ", "77 Kestrel Rd, Dayton, OH 45402", "77 Kestrel Rd"),
+        ("at ", "9 W 12th Court, Apt 4B, Dayton, OH 45402", "9 W 12th Court"),
+        ("地址：", "浙江省杭州市西湖区文三路90号阳光花园2栋301室", "文三路90号"),
+        ("地址：", "浙江省杭州市西湖区文三路90号阳光花园2栋301室", "阳光花园2栋301室"),
+        ("tel ", "+33 6 12 34 56 78", "6 12 34 56 78"),
+        ("tel ", "+1 (212) 555-0147", "555-0147"),
+        ("电话", "010-62751234转801", "62751234"),
+        ("电话", "0086 13900139000", "13900139000"),
+        ("My name is ", "Ngozi Adeyemi", "Ngozi"),
+        ("My name is ", "Ngozi Adeyemi", "Adeyemi"),
+        ("我叫", "孙丽华", "丽华"),
+        ("我叫", "艾力·吐尔逊", "吐尔逊"),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_part_of_a_value_gets_that_part_of_its_look_alike(cue, whole, part, order):
+    turns = [cue + whole, f"({part})"] if cue != "电话" else [cue + whole, cue + part]
+    for doc_id in "abcde":
+        first, second = edited("\x1e".join(turns[::order]), "synthesize", doc_id).split("\x1e")[::order]
+        second = second.removeprefix(cue).strip("()")
+        assert second in first and part not in first and second != part
+
+
+def test_a_surname_keeps_its_title_and_others_keep_their_names():
+    name, greeting = edited("我叫孙丽华\x1e孙女士", "synthesize").removeprefix("我叫").split("\x1e")
+    assert greeting == f"{name[0]}女士" != "孙女士"
+    others = "\x1eI read Adam Smith and John Milton."
+    assert edited(f"My name is John Smith.{others}", "synthesize").endswith(others)
 
 
 def test_a_look_alike_comes_from_the_document_and_not_from_the_value():
@@ -104,3 +139,42 @@ def test_masked_metadata_is_still_json():
     meta = {"phone": 13800138000, "note": "见\nmei@example.com", "inner": json.dumps({"tel": 13900139000}), "n": 7}
     result = json.loads(mask_texts(pa.array([json.dumps(meta, ensure_ascii=False)]))[0].as_py())
     assert result == {"phone": "[PHONE]", "note": "见\n[EMAIL]", "inner": '{"tel": "[PHONE]"}', "n": 7}
+
+
+PIECES = [
+    "My name is ",
+    "Ann",
+    " Lee",
+    "O’Neil",
+    ", Jr.",
+    " (AL)",
+    " <",
+    "a@example.org",
+    ">",
+    "From: ",
+    '"',
+    " ",
+    "\n",
+]
+PIECES += [
+    "我叫",
+    "王",
+    "小明",
+    "·",
+    "电话",
+    "13800138000",
+    "010-",
+    "转8",
+    "文三路",
+    "9号",
+    "2栋",
+    "12 Elm St",
+    "é",
+    "\x1e",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.sampled_from(["replace", "synthesize"]))
+def test_any_mixture_keeps_its_turns_and_loses_its_addresses(text, strategy):
+    result = edited(f"{text} a@example.org", strategy)
+    assert result.count("\x1e") == text.count("\x1e") and not result.endswith(" a@example.org")

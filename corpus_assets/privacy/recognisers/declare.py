@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 
 from corpus_assets.privacy.prefilter import Trigger
 
@@ -52,10 +52,10 @@ class Match:
 
     def follows(self, pattern: str) -> bool:
         """Whether the text before ends in this."""
-        return bool(re.search(rf"(?:{pattern})\Z", self.before[-40:], re.IGNORECASE | re.ASCII))
+        return bool(_compiled(pattern, r"\Z").search(self.before[-40:]))
 
     def precedes(self, pattern: str) -> bool:
-        return bool(re.match(pattern, self.after, re.IGNORECASE | re.ASCII))
+        return bool(_compiled(pattern, "").match(self.after))
 
 
 @dataclass(frozen=True)
@@ -98,4 +98,10 @@ def is_ordinary(match: Match) -> bool:
 
 def _plain(data: memoryview) -> str:
     text = str(data, "utf-8", "ignore")
-    return re.sub(r"\\[nrt]", "\n", text if text.isascii() else unicodedata.normalize("NFKC", text))
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    return re.sub(r"\\[nrt]", "\n", text) if "\\" in text else text
+
+
+@cache
+def _compiled(pattern: str, ending: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{pattern}){ending}", re.IGNORECASE | re.ASCII)

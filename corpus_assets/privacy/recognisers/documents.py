@@ -106,7 +106,7 @@ def _card(match: Match) -> Judgement:
         return False
     if re.search(f"{_CARD_CUES}|{_ACCOUNT_CUES}".removesuffix("|cc"), match.before[-24:].lower() + match.after[:8]):
         return len(match.digits) >= 15 or not is_ordinary(match)
-    if is_ordinary(match):
+    if is_ordinary(match) or (not grouped and match.follows(r"[a-z]/[\w-]+/|\.[a-z]{2,}/")):  # an id in a path
         return False
     return bool(re.fullmatch(_ISSUERS, match.digits)) or (grouped and UNSURE)
 

@@ -31,27 +31,17 @@ _HANDLE = Trigger(
 
 _SPELLED_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_| ?艾特 ?| ?@ ?|&#64;|%40|#)"
 _SPELLED_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot | ?[点點] ?|\.)"
+_MAILBOX_BACKWARDS = re.compile(r"[\w.+%'-]+", re.ASCII)
+# An apostrophe is part of O'Brien, but mostly opens a string; dots lead up to an address.
+_NOT_MAILBOX = re.compile(r"^.*(?:(?<!\b[OoDd])'|'(?![A-Za-z]{3})|\.\.)")
 _USUAL_ENDINGS = frozenset(
     """com org net edu gov cn de uk io fr jp ru info example test invalid local internal""".split()  # noqa: SIM905
 )
 # Country codes that far more often end the name of a file or an attribute.
 _FILE_ENDINGS = frozenset(["py", "md", "sh", "rs", "so", "mk", "ps", "zip", "mov"])
 _RESOLVERS = frozenset(
-    [
-        "8.8.8.8",
-        "8.8.4.4",
-        "1.1.1.1",
-        "1.0.0.1",
-        "9.9.9.9",
-        "114.114.114.114",
-        "223.5.5.5",
-        "223.6.6.6",
-        "119.29.29.29",
-        "208.67.222.222",
-        "2001:4860:4860::8888",
-        "2001:4860:4860::8844",
-        "2606:4700:4700::1111",
-    ]
+    """8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 114.114.114.114 223.5.5.5 223.6.6.6 119.29.29.29 208.67.222.222
+    2001:4860:4860::8888 2001:4860:4860::8844 2606:4700:4700::1111""".split()  # noqa: SIM905
 )
 
 
@@ -63,19 +53,20 @@ def _suffixes() -> Any:
     return tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
-def _is_ending(word: str) -> bool:
-    word = word.lower()
-    return word in _USUAL_ENDINGS or (word not in _FILE_ENDINGS and bool(_suffixes()(f"a.{word}").suffix))
+@functools.lru_cache(1024)
+def _is_ending(last: str, previous: str = "a") -> bool:
+    """Some countries have endings of two parts only, as `co.za`."""
+    last = last.lower()
+    return last in _USUAL_ENDINGS or (last not in _FILE_ENDINGS and bool(_suffixes()(f"a.{previous}.{last}").suffix))
 
 
 def _email_ends(text: str, start: int, end: int) -> tuple[int, int]:
     """Back over the name, and short of a next sentence that follows without a space."""
-    name = re.match(r"[\w.+%'-]*", text[max(start - 64, 0) : start][::-1], re.ASCII)
+    name = _MAILBOX_BACKWARDS.match(text[max(start - 64, 0) : start][::-1])
     local = name[0][::-1] if name else ""
-    # An apostrophe is part of O'Brien, but mostly opens a string; `%s` is a format; dots lead up to an address.
-    local = re.sub(r"^.*(?:(?<!\b[OoDd])'|'(?![A-Za-z]{3})|\.\.)|^[-.+%]+", "", local).lstrip("-.+%")
-    labels = re.split(r"[.。]", text[start:end])
-    while len(labels) > 1 and not _is_ending(labels[-1]):
+    local = (_NOT_MAILBOX.sub("", local) if "'" in local or ".." in local else local).lstrip("-.+%")
+    labels = text[start:end].replace("。", ".").split(".")
+    while len(labels) > 1 and not _is_ending(labels[-1], labels[-2]):
         end -= len(labels.pop()) + 1
     return (start - len(local), end) if local and len(labels) > 1 else (start, start)
 
@@ -122,7 +113,7 @@ def _ip(match: Match) -> Judgement:
         r"|revision|release|build"
         r"|firmware|fw|driver|sections?|sec|chapter|clause|table|figure|paragraph|equation|oid"
         r"|spec))[-\s:=.\"'`*(号为是]*(?:is )?"
-    ) or match.precedes(r"[a-z]|-[a-z]| ?[节章条版]|/[12]?\d\b"):
+    ) or match.precedes(r"[a-z]|[-+~][a-z]|-\d\d?\)| ?[节章条版]|/[12]?\d\b"):
         return False
     if parts in ([parts[0]] * 4, [1, 2, 3, 4], [5, 6, 7, 8]):
         return False
@@ -167,7 +158,7 @@ RECOGNISERS = (
     Recogniser(
         "HANDLE",
         _HANDLE,
-        labelled(rf"(?<![a-z])(?:{_QQ_CUES}|\+q|vx:)|微信", "me|at|群|账号|联系|加|我")
+        labelled(rf"(?<![a-z])(?:{_QQ_CUES}|\+q|vx:)|微信", "me|at|群|码|账号|联系|加|我")
         + rf"(?!1[3-9]\d{{9}})[1-9]\d{{4,11}}{END}(?![万亿元个人多])",
         lambda match: match.in_chinese or match.follows(r"(?:qq|q q).{0,16}"),
     ),

@@ -2,124 +2,21 @@
 
 import re
 
-from corpus_assets.privacy.common_names import DOUBLE_SURNAMES, FAMILY, FEMALE, MALE, SURNAMES
+from corpus_assets.privacy.common_names import FAMILY, SURNAMES
+from corpus_assets.privacy.name_shapes import (
+    CAPITAL,
+    DOTTED_NAME,
+    GIVEN,
+    LATIN_NAME,
+    SURNAME,
+    TITLE,
+    is_known,
+    person_within,
+)
 from corpus_assets.privacy.prefilter import Trigger
-from corpus_assets.privacy.recognisers.declare import HAN, Match, Recogniser
+from corpus_assets.privacy.recognisers.declare import HAN, UNSURE, Judgement, Match, Recogniser
 
 CUE = "cue"
-SURNAME = f"(?:{DOUBLE_SURNAMES}|[{SURNAMES}])"
-
-_WORD = (
-    r"(?:[OD]'|Ma?c|[A-ZÀ-ÖØ-ÞŁŠ][a-z]{1,9}(?=[A-Z][a-z]))?[A-ZÀ-ÖØ-ÞŁŠ][a-zß-öø-ž]{1,20}(?:-[A-Za-z][a-zß-ž]{1,20})?"
-)
-_BETWEEN = r"(?:(?:[A-Z]\.? ?){1,2}(?<= )|(?:van|von|der|den|de|da|di|del|la|le|bin|al) )"
-LATIN_NAME = rf"(?:[A-Z]\. ?){{0,2}}{_WORD}(?: {_BETWEEN}{{0,2}}{_WORD}){{0,3}}(?![A-Za-z\d_])"
-TITLE = r"(?:Mr|Mrs|Ms|Miss|Dr|Prof)\.? "
-GIVEN = frozenset((*MALE, *FEMALE))
-_KNOWN = GIVEN | frozenset(FAMILY)
-NOT_NAMES = frozenset(
-    [
-        "Admin",
-        "Administrator",
-        "All",
-        "And",
-        "Association",
-        "At",
-        "Author",
-        "Authors",
-        "Board",
-        "Bug",
-        "Bugs",
-        "By",
-        "Call",
-        "Cc",
-        "Center",
-        "Centre",
-        "Co",
-        "Committee",
-        "Company",
-        "Contact",
-        "Copyright",
-        "Corp",
-        "Corporation",
-        "Customer",
-        "Dear",
-        "Department",
-        "Desk",
-        "Developers",
-        "Development",
-        "Driver",
-        "Email",
-        "Fax",
-        "For",
-        "Foundation",
-        "From",
-        "Group",
-        "Hello",
-        "Help",
-        "Hi",
-        "Home",
-        "Inc",
-        "Info",
-        "Institute",
-        "Kernel",
-        "Lab",
-        "Labs",
-        "Limited",
-        "Linux",
-        "List",
-        "Ltd",
-        "Madam",
-        "Mail",
-        "Mailing",
-        "Maintainer",
-        "Maintainers",
-        "Management",
-        "Manager",
-        "Mobile",
-        "Name",
-        "Network",
-        "None",
-        "Not",
-        "Office",
-        "Or",
-        "Our",
-        "Phone",
-        "Please",
-        "Project",
-        "Public",
-        "Reader",
-        "Report",
-        "Sales",
-        "Security",
-        "See",
-        "Send",
-        "Service",
-        "Services",
-        "Sir",
-        "Software",
-        "Staff",
-        "Support",
-        "System",
-        "Systems",
-        "Team",
-        "Technologies",
-        "Technology",
-        "Tel",
-        "Thanks",
-        "The",
-        "This",
-        "To",
-        "University",
-        "Unknown",
-        "User",
-        "Users",
-        "Write",
-        "Written",
-        "You",
-        "Your",
-    ]
-)
 
 _ROLES = (
     "联系人|聯絡人|聯繫人|联络人|收件人|收货人|收貨人|寄件人|发件人|收款人|持卡人|经办人|开户名|户名|姓名|签名"
@@ -127,7 +24,7 @@ _ROLES = (
     "|我叫|我的名字|我名叫|本人"
 )
 _CHINESE = Trigger(
-    f'{_ROLES}|此致|名字|称呼|name":|name\\":', 36, 60, SURNAMES + "欧司上诸东皇慕夏令小阿老", 1, (0, 24)
+    f'{_ROLES}|此致|名字|称呼|name":|name\\":', 36, 60, SURNAMES + "欧司上诸东皇慕夏令小阿老·•", 1, (0, 24)
 )
 _SIGN_OFFS = "regards|sincerely|cheers|best wishes|yours truly|yours faithfully"
 _ENGLISH = Trigger(
@@ -138,58 +35,106 @@ _ENGLISH = Trigger(
 )
 _FIELD = Trigger('name:|name":|name\\":|patient:|customer:', 24, 70)
 
+_CHINESE_START = re.compile(rf"(?:{SURNAME}|[小阿老]){HAN}|{DOTTED_NAME}")
+_PERSONAL_KEY = (
+    "(?:first|last|given|family|sur|full|customer|client|patient|contact|passenger|recipient|guest|employee|holder)"
+    "[_ ]?"
+)
+# What a record about a private person has besides the name, and a list of famous ones has not.
+_PERSONAL_RECORD = re.compile(
+    r"(?<![a-z])(?:e?mail|(?:tele)?phone|tel|mobile|address|age|dob|birth[_ ]?(?:date|day)|date[_ ]of[_ ]birth|gender"
+    r"|sex|ssn|passport|account|salary|user|customer|client|patient|employee|student|member|passenger|guest|contact"
+    r"|profile|book(?=_)|booking|reservation)s?(?![a-z])|电话|手机|邮箱|地址|年龄|性别|身份证|用户|客户"
+)
+_RECORD_BYTES = 200
+_TYPES = re.compile(r"(?:NS|Q)?String|Str|Text|Char|Varchar|Optional|Option|Maybe|Any|Object|Symbol|Required|Null")
 
-def is_known(name: str) -> bool:
-    words = name.split()
-    return words[0] in _KNOWN or (len(words) > 1 and words[-1] in _KNOWN)
+
+def _person(text: str, start: int, _: int) -> tuple[int, int]:
+    """A pattern matches only the first letter, so that the long one for a name is compiled once."""
+    phrase = LATIN_NAME.match(text, start)
+    return person_within(text, *phrase.span()) if phrase else (start, start)
 
 
-def _person_end(text: str, start: int, end: int) -> tuple[int, int]:
-    for word in re.finditer(r" ?(\S+)", text[start:end]):
-        if word[1] in NOT_NAMES:
-            return start, start + word.start() if word[1] in ("Phone", "Email", "Tel", "Mobile", "And") else start
-    return start, end
+def _signer(text: str, start: int, end: int) -> tuple[int, int]:
+    """A signature has its line to itself, so a surname counts there without its capital."""
+    line = re.compile(r"[A-Z][a-z]+ [a-z]{3,}(?=[\"\n\x1e\0])").match(text, start)
+    start, end = _person(text, start, end)
+    return person_within(text, *line.span()) if line and start < end else (start, end)
 
 
-def _in_field(match: Match) -> bool:
-    personal = match.follows(r"(?:first|last|full|customer|patient|contact|passenger|recipient|guest)[_ ]?name\W*")
-    return personal or (match.value.split()[0] in GIVEN and (" " in match.value or match.follows(r"(?<!\w)name\W*")))
+def _before_chinese_name(match: Match) -> bool:
+    return bool(_CHINESE_START.match(match.after))
+
+
+def _chinese_field(match: Match) -> bool:
+    return _before_chinese_name(match) and (match.follows(_PERSONAL_KEY) or _in_personal_record(match))
+
+
+def _in_personal_record(match: Match) -> bool:
+    near = str(match.data[max(match.start - _RECORD_BYTES, 0) : match.end + _RECORD_BYTES], "utf-8", "ignore")
+    return bool(_PERSONAL_RECORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", near).lower()))
+
+
+def _is_code(match: Match) -> bool:
+    """Whether what follows `name:` is a type or an expression."""
+    if match.before.endswith(('"', "'")) or " " in match.value:
+        return False
+    declared = match.follows(r"\b(?:var|let|val|const|readonly|private|public|pub) +\w+: ?")
+    return declared or bool(_TYPES.fullmatch(match.value)) or match.precedes(r"[(\[<]|\.\w|::| ?[={]| \| null")
+
+
+def _in_field(match: Match) -> Judgement:
+    if _is_code(match):
+        return False
+    if match.follows(rf"{_PERSONAL_KEY}name\W*"):
+        return True
+    likely = match.value.split()[0] in GIVEN and (" " in match.value or match.follows(r"(?<!\w)name\W*"))
+    return likely and (_in_personal_record(match) or UNSURE)
 
 
 RECOGNISERS = (
     Recogniser(
         "NAME",
         _ENGLISH,
-        rf"your (?:full )?name[^\x1e\0]{{0,10}}\x1e(?:It's |It is |I'm |I am )?\K{LATIN_NAME}",
+        rf"your (?:full )?name[^\x1e\0]{{0,10}}\x1e(?:It's |It is |I'm |I am )?\K{CAPITAL}",
         lambda match: is_known(match.value) or " " in match.value,
-        _person_end,
+        _person,
     ),
     Recogniser(
         "NAME",
         _ENGLISH,
         rf"[Mm]y name(?: is|'s) \K[a-z]+(?: (?:{'|'.join(FAMILY).lower()})\b)?",
-        lambda match: is_known(match.value.title()),
+        lambda match: is_known(match.value),
     ),
     Recogniser(
         CUE,
         _CHINESE,
-        rf"(?:(?:{_ROLES})(?:\\?\"|\*\*)?(?:叫| ?:)?[ \t*]{{0,3}}\\?\"?|(?:姓名|名字|称呼)[^\x1e\0]{{0,5}}\x1e"
-        r"|此致\s*敬礼[!。]?\s+|name\\?\": ?\\?\")"
-        rf"(?=(?:{SURNAME}|[小阿老]){HAN})",
+        rf"(?:(?<!《)(?:{_ROLES})(?:\\?\"|\*\*)?(?:叫|(?<=名字|姓名)[是为]| ?:)?[ \t*]{{0,3}}\\?\"?"
+        rf"|(?:姓名|名字|称呼)[^\x1e\0]{{0,5}}\x1e|此致\s*敬礼[!。]?\s+)(?={HAN})",
+        _before_chinese_name,
     ),
+    Recogniser(CUE, _CHINESE, rf"name\\?\": ?\\?\"(?={HAN})", _chinese_field),
     Recogniser(
         "NAME",
         _ENGLISH,
         r"(?:(?i:my name(?: is|'s) |(?:attn|recipient|contact person|signed|(?:off|acked|reviewed|tested"
-        r"|reported)-by): ?"
-        rf"|\b(?:{_SIGN_OFFS}|thanks|best),[ \t]*\n\s*|\b(?:{_SIGN_OFFS})(?:,|\n) ?)(?:{TITLE})?"
-        rf"|\bDear {TITLE})\K{LATIN_NAME}",
-        fit=_person_end,
+        rf"|reported)-by): ?)(?:{TITLE})?|\bDear {TITLE})\K{CAPITAL}",
+        fit=_person,
     ),
     Recogniser(
-        "NAME", _ENGLISH, rf"\b(?:Dear|Contact:) \K{LATIN_NAME}", lambda match: is_known(match.value), _person_end
+        "NAME",
+        _ENGLISH,
+        rf"(?i:\b(?:{_SIGN_OFFS}|thanks|best),[ \t]*\n\s*|\b(?:{_SIGN_OFFS})(?:,|\n) ?)(?:{TITLE})?"
+        rf"\K{CAPITAL}",
+        fit=_signer,
     ),
+    Recogniser("NAME", _ENGLISH, rf"\b(?:Dear|Contact:) \K{CAPITAL}", lambda match: is_known(match.value), _person),
     Recogniser(
-        "NAME", _FIELD, rf"(?i:name|patient|customer)\\?\"?: ?\\?\"?(?:{TITLE})?\K{LATIN_NAME}", _in_field, _person_end
+        "NAME",
+        _FIELD,
+        rf"(?i:name|patient|customer)\\?\"?: ?\\?[\"']?(?:{TITLE})?\K{CAPITAL}",
+        _in_field,
+        _person,
     ),
 )

@@ -24,7 +24,8 @@ _CUED = Trigger(f"{_CHINESE_CUES}|{_ENGLISH_CUES}", 24, 100, DIGITS, 7, (0, 56),
 
 _GAP = r"(?: ?[-._/·] ?|  ?|--)"
 _CHINA = r"(?:\(\+?0{0,2}86\) ?|(?:\+ ?|00)?86[- ]?)"
-_EXTENSION = r"(?:(?:转|轉|分机| ?(?i:ext\.? ?|x))\d{1,5})?"
+EXTENSION = r"(?:转|轉|分机|\*| ?(?i:ext\.? ?|x))\d{1,5}"
+MOBILE_DIGITS = r"1[3-9]\d{9}"
 _MOBILE = (
     rf"{_CHINA}?1(?:[3-9]\d(?:{_GAP}?\d{{4}}{_GAP}?\d{{4}}|{_GAP}\d{{3}}{_GAP}\d{{5}}"
     rf"|\d{_GAP}(?:\d{{3}}{_GAP}\d{{4}}|\d{{4}}{_GAP}\d{{3}}))|[- ][3-9](?:[- ]\d){{9}})"
@@ -34,7 +35,8 @@ _LANDLINE = rf"(?:{_CHINA}?(?:\(0{_AREA}\)|0{_AREA})|\+86[- ]?{_AREA})(?: ?- ?| 
 _AMERICAN = r"(?:(?:\+|00)?1[-. ]?)?(?:\([2-9]\d\d\)[- ]?\d{3}[-. ]?|[2-9]\d\d(?:-\d{3}-|\.\d{3}\.))\d{4}"
 # The groupings of other countries that write a trunk zero, and the American one with spaces.
 _SPACED = r"0[1-9](?:\d{9}|\d{2,3}[- ]\d{3}[- ]?\d{3,4}|\d[- ]\d{3,4}[- ]\d{4}|(?:\.\d\d){4})|[2-9]\d\d [2-9]\d\d \d{4}"
-_GROUPS = r"\d{1,15}(?:(?:[-.]| ?\(|\)[- ]?| - | )\d{1,12}){0,10}"
+_GROUPS = r"\d{1,36}(?:(?:[-.]| ?\(|\)[- ]?| - | )\d{1,24}){0,10}"
+_FIRST_DIGITS = r"\(?(?:\+|0[1-9]|1[3-9])"
 _ANY_DIGIT = f"[\\d{''.join(SPELLED_DIGITS)}]"
 
 
@@ -43,11 +45,18 @@ def _is_service(match: Match) -> bool:
     return bool(re.fullmatch(r"[48]00\d{7}", match.digits)) and match.in_chinese
 
 
+def _touches_a_word(match: Match) -> bool:
+    """No quantity begins with a zero, so a word against such a number has only lost its space."""
+    word = match.follows(r"(?<![\w/.=-])[a-z]{4,}") or (match.follows(r"\s") and match.precedes(r"[a-z]{3}"))
+    hexadecimal = match.follows("[a-f]{4}") or match.precedes("[a-f]{3}")
+    return word and not hexadecimal and bool(re.fullmatch(r"0[1-9]\d{9}", match.value))
+
+
 def _national(match: Match) -> Judgement:
     if _is_service(match):
         return False
     if (
-        is_ordinary(match)
+        (is_ordinary(match) and not _touches_a_word(match))
         or re.fullmatch(r"\d+\.\d+|[01]+|0123456789\d*", match.value)
         or ("-" in match.value and match.follows(r"\d-"))
     ):
@@ -61,6 +70,10 @@ def _national(match: Match) -> Judgement:
         if " " in match.value and (match.follows(r"(?<!\w)[\da-f]{1,4} +") or match.precedes(r" +[\da-f]{1,4}\s+\d")):
             return False
     return True
+
+
+def _run_together(match: Match) -> bool:
+    return match.in_chinese and not is_ordinary(match)
 
 
 def _listed(match: Match) -> bool:
@@ -86,9 +99,8 @@ def _international_end(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _international(match: Match) -> bool:
-    return not (match.follows(r"[\d)=^e]|\d ") and not match.in_chinese) and not re.fullmatch(
-        r"\+\d+\.\d+", match.value
-    )
+    in_sum_or_version = match.follows(r"[\d)=^e]|\d |\d\.\d[\w.+~-]*") and not match.in_chinese
+    return not in_sum_or_version and not re.fullmatch(r"\+\d+\.\d+", match.value)
 
 
 def _cued_end(text: str, start: int, end: int) -> tuple[int, int]:
@@ -104,7 +116,7 @@ def _cued_end(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _cued(match: Match) -> bool:
+def _cued(match: Match) -> Judgement:
     dated = re.match(
         r"(?:19|20)\d\d(?:[-./]\d\d?[-./]\d|[- ]+(?:19|20)\d\d$)|\d+\.\d+$|(?:\d{1,3}\.){3}\d+$", match.value
     )
@@ -112,12 +124,17 @@ def _cued(match: Match) -> bool:
     spread = len(re.findall(r"\d+", match.value)) > 5 and len(match.digits) != 11
     # A call, a cell or a contact may simply be numbered.
     short = match.value.isdigit() and len(match.digits) < 10 and match.follows(r"(?:call|cell|contact|reach|联系)\W*")
-    return 7 <= len(match.digits) <= 15 and not (dated or _is_service(match) or counted or spread or short)
+    if len(match.digits) < 7 or dated or _is_service(match) or counted or spread or short:
+        return False
+    # Too long for one number, it may be several that have lost what parted them.
+    return (
+        len(re.sub(rf"{EXTENSION}$|\D", "", match.value)) <= 15 or bool(re.match(_FIRST_DIGITS, match.value)) or UNSURE
+    )
 
 
 def _spelled(match: Match) -> bool:
     digits = "".join(SPELLED_DIGITS.get(character, character) for character in match.value if character not in "- ")
-    return not match.value.isascii() and bool(re.fullmatch(r"1[3-9]\d{9}", digits))
+    return not match.value.isascii() and bool(re.fullmatch(MOBILE_DIGITS, digits))
 
 
 RECOGNISERS = (
@@ -132,9 +149,10 @@ RECOGNISERS = (
     Recogniser(
         "PHONE",
         LONG_NUMBER,
-        rf"(?=[\d(+]){START}(?:{_MOBILE}|(?:{_LANDLINE}|{_AMERICAN}|{_SPACED}){_EXTENSION}){END}",
+        rf"(?=[\d(+]){START}(?:{_MOBILE}|(?:{_LANDLINE}|{_AMERICAN}|{_SPACED})(?:{EXTENSION})?){END}",
         _national,
     ),
+    Recogniser("PHONE", LONG_NUMBER, rf"(?=1){START}(?:{MOBILE_DIGITS}){{2,4}}{END}", _run_together),
     Recogniser(
         "PHONE", LONG_NUMBER, rf"(?:\((?=\+\d{{1,3}}\)))?\+(?=[1-9]){_GROUPS}", _international, _international_end
     ),
@@ -150,7 +168,7 @@ RECOGNISERS = (
         labelled(
             rf"{_CHINESE_CUES}|(?<![a-z])(?:tele|cell|i)?(?:{_ENGLISH_CUES})", "'s|me|us|him|her|them|at|on|我|他|她"
         )
-        + rf"(?:\((?=\+?\d{{1,5}}\)))?\+?{_GROUPS}{END}",
+        + rf"(?:\((?=\+?\d{{1,5}}\)))?\+?{_GROUPS}(?:{EXTENSION})?{END}",
         _cued,
         _cued_end,
     ),
