@@ -8,14 +8,12 @@ from corpus_assets import open_release
 from corpus_assets.cli.options import common_options, folder
 from corpus_assets.cli.output import emitted, say, table
 from corpus_assets.errors import CorpusError
-from corpus_assets.export import FORMATS
-from corpus_assets.export import export as write
 from corpus_assets.project import Project, open_store
 from corpus_assets.store.snapshots import Snapshots
 
 
 @click.command()
-@click.argument("form", metavar="FORMAT", type=click.Choice(list(FORMATS)))
+@click.argument("form", metavar="FORMAT")
 @click.option("--to", "target", required=True, metavar="DIR", type=click.Path(path_type=Path), help="A new folder.")
 @click.option("--snapshot", default="latest")
 @click.option("--mixture", help="Left out: the recipe's first.")
@@ -23,6 +21,8 @@ from corpus_assets.store.snapshots import Snapshots
 @common_options
 def export(form: str, target: Path, snapshot: str, mixture: str | None, meta: bool) -> None:
     """Write a mixture's documents as FORMAT: megatron, nanotron, parquet, jsonl, manifest, trl or llamafactory."""
+    from corpus_assets.export import export as write
+
     project = Project.open(folder())
     found = Snapshots(project.store).find(snapshot)
     target = (folder() / target).resolve()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from corpus_assets.errors import CorpusError, nearest
 from corpus_assets.export import chats, texts, tokens
 from corpus_assets.export.drawn import Drawn, Written
 from corpus_assets.lineage.restore import require_unused
@@ -25,6 +26,8 @@ FORMATS: dict[str, Callable[[Drawn, Path], list[Written]]] = {
 
 def export(project: Project, snapshot: Snapshot, mixture: str, form: str, folder: Path, *, meta: bool) -> list[Written]:
     """The folder appears whole or not at all. Every format gets the data card, and `files.json` to list its files."""
+    if form not in FORMATS:
+        raise CorpusError(f"There is no format `{form}`. {nearest(form, FORMATS)}")
     require_unused(folder, "export")
     require_releasable(project, snapshot)
     with replacing(folder) as draft:

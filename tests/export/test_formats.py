@@ -27,6 +27,7 @@ def test_text_and_token_formats_hold_the_kept_documents(shop):
     assert (shop.root / "nanotron/train/en/00000.ds").read_bytes() == ids.tobytes()
     weights = [float(line.split()[0]) for line in (shop.root / "megatron/blend.txt").read_text().splitlines()]
     assert np.allclose(weights, [row["achieved"] for row in shop.release().manifest["domains"].values()])
+    assert "`jsonl`" in shop.refusal("export", "json", "--to", "typo")
     assert "kind: sft" in shop.refusal("export", "trl", "--to", "trl") and not (shop.root / "trl").exists()
     shop.set("sources.en.expires", "2020-01-01")
     assert "2020-01-01" in shop.refusal("export", "jsonl", "--to", "late")
