@@ -1,13 +1,13 @@
 """Tells Dagster what a run did. A partition gets an event only if it changed or a person asked for it by name."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import dagster as dg
 import msgspec
 
 from corpus_assets import markdown
-from corpus_assets.assets.materialisations import Made, write
+from corpus_assets.assets.materialisations import Made, awaited, write
 from corpus_assets.assets.metadata import Describer
 from corpus_assets.assets.specs import PLAN
 from corpus_assets.assets.tables import md
@@ -28,13 +28,12 @@ class Reporter:
         self._context = context
         self._survey = survey
         self._comparison = since_latest(survey)
-        self._selected = {key.to_user_string() for key in context.selected_asset_keys}
         self._path = dagster_home(survey.project.root) / "reported.json"
 
     def events(self, computed: Mapping[str, set[str]], done: Targets | None) -> Iterator[Any]:
         """`done` is what the run was asked for, or None if it failed."""
         reported = self._reported()
-        named = self._named()
+        named = awaited(self._context)
         describer = Describer(self._survey, self._comparison)
         versions = self._versions()
         overall = {name: digest(found)[:16] if name in PARTITIONED else found[""] for name, found in versions.items()}
@@ -42,12 +41,12 @@ class Reporter:
         for asset, found in versions.items():
             stage, made = STAGES[asset], []
             # Dagster skips the steps that follow the snapshot unless it is this step's own output.
-            is_output = asset == SNAPSHOT.name and asset in self._selected
+            is_output = asset == SNAPSHOT.name and dg.AssetKey(asset) in self._context.selected_asset_keys
             for key, version in found.items():
                 inputs = {name: versions.get(name, {}).get(key) or overall.get(name, "") for name in stage.inputs}
                 mark = digest([version, stage.version, inputs])[:16]
                 ran = asset in computed and (not key or key in computed[asset])
-                asked = is_output or (asset in self._selected and key in named)
+                asked = is_output or (key or None) in named.get(asset, ())
                 if ran or asked or reported.get(f"{asset} {key}") != mark:
                     made.append(Made(key or None, version, inputs, {RECOMPUTED: ran} | describer.describe(asset, key)))
                     reported[f"{asset} {key}"] = mark
@@ -69,13 +68,6 @@ class Reporter:
         history = self._context.instance.run_storage.get_run_storage_id()
         found: dict[str, str] = msgspec.json.decode(self._path.read_bytes()) if self._path.exists() else {}
         return found if found.get("history") == history else {"history": history}
-
-    def _named(self) -> Collection[str]:
-        """What Dagster marks as failed unless it gets an event. The empty key stands for unpartitioned assets."""
-        context = self._context
-        if context.has_partition_key or context.has_partition_key_range:
-            return {"", *context.partition_keys}
-        return {""} if "dagster/backfill" in context.run.tags else ()
 
     def _versions(self) -> dict[str, dict[str, str]]:
         """Of everything that is up to date, by asset and partition key, each asset after its inputs."""

@@ -7,7 +7,7 @@ and tests/assets holds Dagster to them.
 
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -25,6 +25,16 @@ class Made:
     inputs: Mapping[str, str]
     """The version of each."""
     metadata: Mapping[str, Any]
+
+
+def awaited(context: dg.AssetExecutionContext) -> dict[str, Collection[str | None]]:
+    """By asset, the partitions that were asked for by name. A backfill fails unless each gets an event."""
+    if not (context.has_partition_key or context.has_partition_key_range or "dagster/backfill" in context.run.tags):
+        return {}
+    # Not `context.partition_keys`, which fails once a delivery at either end of the range has been removed.
+    planned = dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED
+    found = context.instance.event_log_storage.get_asset_partitions_for_run(context.run.run_id, planned)
+    return {asset.to_user_string(): keys for asset, keys in found.items()}
 
 
 def write(context: dg.AssetExecutionContext, asset: str, code: int, made: Iterable[Made]) -> Iterator[dg.DagsterEvent]:

@@ -83,3 +83,16 @@ def test_a_build_can_be_narrowed(shop, instance):
     shop.deliver("en", [english("late")], "2026-03-09.jsonl")
     assert shop.json("build", "--source", "en")["snapshot"] == shop.snapshot.id
     assert "`zh`" in shop.refusal("build", "--source", "zhh")
+
+
+def test_a_run_over_a_range_reports_what_it_reuses_even_if_a_delivery_has_gone(shop, instance):
+    shop.json("build")
+    keys = instance.get_dynamic_partitions("deliveries")
+    source, date = keys[-1].split("|")
+    (shop.root / f"data/{source}/{date}.jsonl").unlink()
+    tags = {"dagster/asset_partition_range_start": keys[1], "dagster/asset_partition_range_end": keys[-1]}
+    result = definitions(shop.root).resolve_job_def("build").execute_in_process(instance=instance, tags=tags)
+    made = [event.materialization for event in result.get_asset_materialization_events()]
+    tokens = {one.partition: one.metadata["recomputed"].value for one in made if one.asset_key.path == ["tokens"]}
+    assert tokens == dict.fromkeys(keys[1:-1], False)
+    assert list(shop.snapshot.partitions) == keys[:-1]
