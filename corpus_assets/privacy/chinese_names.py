@@ -61,8 +61,7 @@ def _belongs(side: Side, start: int, end: int) -> bool:
 
 def _by_shape(side: Side) -> Iterator[tuple[int, int]]:
     """A surname and one or two characters, where a form would have a name."""
-    cued = side.anchor.kind == CUE
-    if cued:
+    if side.anchor.kind == CUE:
         sure = re.search(r"[:\n\x1e]|我叫|名字", side.anchor.value)
         name = sure and re.match(rf"({DOTTED_NAME}|{_SHAPED})(?:(?!{HAN})|{_LABELS}|先生|女士|收)", side.text)
     elif side.leads:
@@ -70,5 +69,7 @@ def _by_shape(side: Side) -> Iterator[tuple[int, int]]:
     else:
         name = re.match(rf"[ \t,，、|/(（]{{0,3}}({_SHAPED})(?:(?!{HAN})|收)", side.text)
     unparted = name and side.anchor.kind == "ADDRESS" and not side.leads and not name.start(1)
-    if name and not unparted and not _NOT_PEOPLE.match(name[1]) and (cued or not is_chinese_word(name[1])):
+    # A `name` field may name anything, but after `姓名` even a common word is a person.
+    personal = side.anchor.kind == CUE and not side.anchor.value.isascii()
+    if name and not unparted and not _NOT_PEOPLE.match(name[1]) and (personal or not is_chinese_word(name[1])):
         yield name.span(1)

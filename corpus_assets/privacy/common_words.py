@@ -18,7 +18,7 @@ IMPERSONAL = frozenset(
 )
 # Capitalised at the start of a sentence or as a label, these stand next to a name and are no part of it.
 ORDINARY = frozenset(
-    """a about after all also and any as at before both but by for from here how if in it its not of on or our since
+    """about after all also and any as at before both but by for from here how if in it its not of on or our since
     that the their then there these they this those to via we what when where which while who why with you your
     again asap now please today tomorrow tonight yesterday
     afternoon bye cheers congrats dear evening goodbye greetings hello hey hi morning ok okay regards sorry thank thanks
@@ -34,8 +34,9 @@ _ORDINARY_ENDING = re.compile(r".{4}(?:tions?|ments?|ness|fully|ously)$|.{2}(?:[
 
 
 def is_ordinary_opening(word: str) -> bool:
+    """Whether a name that follows this word starts after it. One letter may be an initial."""
     word = word.lower()
-    return word in ORDINARY or bool(_ORDINARY_ENDING.search(word))
+    return len(word) > 1 and (word in ORDINARY or word in IMPERSONAL or bool(_ORDINARY_ENDING.search(word)))
 
 
 def is_chinese_word(text: str) -> bool:

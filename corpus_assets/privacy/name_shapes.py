@@ -41,16 +41,23 @@ def is_known(name: str) -> bool:
     return words[0] in _KNOWN or words[-1] in _KNOWN or (len(words) > 2 and words[1] in GIVEN)
 
 
+def is_spelled_by(name: str, address: str) -> bool:
+    """Whether an e-mail address has a word of it; every word, if one in capitals may be an abbreviation."""
+    mailbox = address.partition("@")[0].lower()
+    spelled = [len(word) > 2 and word in mailbox for word in name.lower().split()]
+    return all(spelled) if name[-2:].isupper() else any(spelled)
+
+
 def person_within(text: str, start: int, end: int) -> tuple[int, int]:
     """The name among capitalised words, as in `Dear Ann Lee Please`. Empty if they name no person."""
     words = text[start:end].split(" ")
-    while words and (words[0] in _TITLES or words[0].lower() in IMPERSONAL or is_ordinary_opening(words[0])):
+    while words and (words[0] in _TITLES or is_ordinary_opening(words[0])):
         start += len(words.pop(0)) + 1
     for place, word in enumerate(words):
         if word.lower() in IMPERSONAL:
             return end, end
         # After a full name, a word in capitals is a rank or a firm.
         abbreviation = place > 1 and word.isalpha() and word.isupper() and len(word) > 2 and word != "III"
-        if abbreviation or (len(word) > 1 and word.lower() in ORDINARY):
+        if abbreviation or word.lower() in ORDINARY:
             return start, start + len(" ".join(words[:place]).rstrip(","))
     return min(start, end), end

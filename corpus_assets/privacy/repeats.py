@@ -19,6 +19,7 @@ _SHORTEST = 6
 _NEIGHBOUR_BYTES = 60
 _STREET = re.compile(r"\d+\w? [A-Za-z][^,\n]+(?=[,\n])|[^省市区區县縣镇鎮]{2,}?(?:路|街|大道|巷)\d+[号號]")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n\x1e\"])\s*\Z")
+_INTRODUCED = re.compile(rb"(?i)(?:name(?: is|'s|\W*:)\W*|\x1e(?:it's |it is |i'm |i am )?|\b(?:mrs?|ms|dr)\.? )\Z")
 _HAN = re.compile(HAN)
 
 
@@ -28,18 +29,20 @@ def repeats(text: bytes, hits: Sequence[Hit], *, name_parts: bool, code: bool) -
     for spelled, hit in list(values.items())[:_MOST_VALUES]:
         if hit.kind != "NAME":
             forms = {part.encode(): part for part in _parts(hit)} | {spelled: hit.value}
-            forms = {form: value for form, value in forms.items() if len(value) >= _SHORTEST}
-        elif _HAN.match(hit.value):
-            forms = {form.encode(): form for form in _chinese_forms(hit.value, name_parts)}
-        else:
-            name, _, nickname = hit.value.removesuffix(")").partition(" (")
-            forms = {form.encode(): form for form in _full_names(text, name)}
-            if not nickname.isascii() or (" " in nickname and is_known(nickname)):  # the name in another script
-                forms[nickname.encode()] = nickname
+            for form, value in forms.items():
+                yield from _found(text, form, hit.kind, value) if len(value) >= _SHORTEST else ()
+            continue
+        name, _, nickname = hit.value.removesuffix(")").partition(" (")
+        if _HAN.match(name):
+            names = [name, *_chinese_parts(name)] if name_parts else [name]
+        elif _INTRODUCED.search(text, max(hit.start - _NEIGHBOUR_BYTES, 0), hit.start) or not _is_doubtful(text, name):
+            names = [*_full_names(name, nickname)]
             if not code and (name_parts or " " not in name):
                 yield from _single_words(text, name)
-        for form, value in forms.items():
-            yield from (Hit(at, at + len(form), hit.kind, value) for at in _occurrences(text, form))
+        else:
+            continue
+        for name in names:
+            yield from _found(text, name.encode(), "NAME", name)
 
 
 def _parts(hit: Hit) -> Iterator[str]:
@@ -52,37 +55,33 @@ def _parts(hit: Hit) -> Iterator[str]:
         yield street[0]
 
 
-def _chinese_forms(name: str, parts: bool) -> list[str]:
-    forms = [name]
-    if parts and (split := re.fullmatch(rf"({SURNAME})({HAN}{{1,2}})", name)):
-        forms += [split[1] + title for title in CHINESE_TITLES.split("|")] + [split[2]]
-    elif parts:
-        forms += re.split("[·•]", name)
-    return [form for form in forms if len(form) > 1 and not is_chinese_word(form)]
+def _chinese_parts(name: str) -> list[str]:
+    split = re.fullmatch(rf"({SURNAME})({HAN}{{1,2}})", name)
+    parts = [split[2], *(split[1] + title for title in CHINESE_TITLES.split("|"))] if split else re.split("[·•]", name)
+    return [part for part in parts if len(part) > 1 and not is_chinese_word(part)]
 
 
-def _full_names(text: bytes, name: str) -> Iterator[str]:
+def _full_names(name: str, nickname: str) -> Iterator[str]:
     words = name.split(" ")
-    if len(words) > 1 and not _is_doubtful(text, name):
+    if len(words) > 1:
         yield from (name, name.title()) if name.islower() else (name,)
-        if len(words) == 2 and words[0].endswith(","):
-            yield f"{words[1]} {words[0][:-1]}"
+    if len(words) == 2 and words[0].endswith(","):
+        yield f"{words[1]} {words[0][:-1]}"
     if len(words) > 2 and words[1] in GIVEN:  # the first word may have been no part of it
         yield name.partition(" ")[2]
+    if not nickname.isascii() or (" " in nickname and is_known(nickname)):  # the name in another script
+        yield nickname
 
 
 def _single_words(text: bytes, name: str) -> Iterator[Hit]:
-    if _is_doubtful(text, name):
-        return
     words = name.replace(",", "").split(" ")
     for word in dict.fromkeys(word.title() if word.islower() and is_known(word) else word for word in words):
-        if len(word) < 2 or not word[0].isupper() or word.isupper() or word.lower() in ORDINARY:
-            continue
-        if not is_known(word) and (len(word) < 3 or _is_doubtful(text, word)):
-            continue
-        for at in _occurrences(text, word.encode()):
-            if hit := _alone_or_in_full(text, at, word, name):
-                yield hit
+        shaped = word[:1].isupper() and not word.isupper()
+        if shaped and (len(word.rstrip(".")) > 2 or is_known(word)) and word.lower() not in ORDINARY:
+            alone = (
+                _alone_or_in_full(text, hit.start, word, name) for hit in _found(text, word.encode(), "NAME", word)
+            )
+            yield from filter(None, alone)
 
 
 def _is_doubtful(text: bytes, name: str) -> bool:
@@ -92,7 +91,7 @@ def _is_doubtful(text: bytes, name: str) -> bool:
     if re.search(r"(?<!\S)[A-Z]{2,3}(?!\S)", name):
         return True
     small = f" {name.lower()}".encode()
-    return not name.islower() and small in text and bool(re.search(re.escape(small) + rb"s?[,.]?\s", text))
+    return name != name.lower() and small in text and bool(re.search(re.escape(small) + rb"s?[,.]?\s", text))
 
 
 def _alone_or_in_full(text: bytes, at: int, word: str, name: str) -> Hit | None:
@@ -118,12 +117,12 @@ def _alone_or_in_full(text: bytes, at: int, word: str, name: str) -> Hit | None:
     return Hit(at, at + len(word.encode()), "NAME", word) if last == end else None
 
 
-def _occurrences(text: bytes, value: bytes) -> Iterator[int]:
-    """Of a value that is not part of a longer word or number."""
-    at = text.find(value)
+def _found(text: bytes, form: bytes, kind: str, value: str) -> Iterator[Hit]:
+    """Wherever it is not part of a longer word or number."""
+    at = text.find(form)
     while at >= 0:
-        end = at + len(value)
-        joined = value[:1].isalnum() and text[at - 1 : at].isalnum() and text[at - 2 : at - 1] != b"\\"
-        if not joined and not (value[-1:].isalnum() and text[end : end + 1].isalnum()):
-            yield at
-        at = text.find(value, end)
+        end = at + len(form)
+        joined = form[:1].isalnum() and text[at - 1 : at].isalnum() and text[at - 2 : at - 1] != b"\\"
+        if not joined and not (form[-1:].isalnum() and text[end : end + 1].isalnum()):
+            yield Hit(at, end, kind, value)
+        at = text.find(form, end)

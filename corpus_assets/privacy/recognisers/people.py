@@ -81,7 +81,9 @@ def _is_code(match: Match) -> bool:
     if match.before.endswith(('"', "'")) or " " in match.value:
         return False
     declared = match.follows(r"\b(?:var|let|val|const|readonly|private|public|pub) +\w+: ?")
-    return declared or bool(_TYPES.fullmatch(match.value)) or match.precedes(r"[(\[<]|\.\w|::| ?[={]| \| null")
+    return (
+        declared or bool(_TYPES.fullmatch(match.value)) or match.precedes(r"[(\[]|<(?-i:[A-Z])|\.\w|::| ?[={]| \| null")
+    )
 
 
 def _in_field(match: Match) -> Judgement:
