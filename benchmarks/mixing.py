@@ -8,11 +8,12 @@ import time
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from benchmarks.measure import corpus, corpus_files, cpu_seconds, recipe_for, records, row
 from corpus_assets import open_release
 from corpus_assets.engine.catalog import open_catalog
-from corpus_assets.mixing.encoders import make_encoder
+from corpus_assets.mixing.encoders import fast_encoder, reference_encoder
 from corpus_assets.mixing.quotas import plan_quotas
 from corpus_assets.mixing.release import pack_folder
 from corpus_assets.project import open_store
@@ -28,8 +29,9 @@ def tokenising(data: Path, definition: bytes) -> None:
     for kind in ("zh_", "en_", "code_"):
         texts = [record["text"] for path in corpus_files(data, kind) for record in records(path)]
         made, speeds = [], []
-        for fast, some in ((True, texts), (False, texts[::10])):
-            encode = make_encoder(definition, fast=fast)  # new, so that its cache has not seen the text
+        # New for each kind, so that their caches have not seen the text.
+        encoders = fast_encoder(definition.decode()), reference_encoder(Tokenizer.from_buffer(definition))
+        for encode, some in zip(encoders, (texts, texts[::10]), strict=True):
             started = time.process_time()
             for first in range(0, len(some), 500):
                 encode(some[first : first + 500])
@@ -49,7 +51,7 @@ def exactness(project: Path) -> None:
         row(domain, float(WEIGHTS[domain]), f"{100 * own.mean():.3f}", np.ptp(np.cumsum(own - WEIGHTS[domain] / 100)))
     ids = release.samples[release.domain_ids == release.domains.index("zh_wiki")].ravel()
     epoch = np.split(ids, np.flatnonzero(ids == end) + 1)[: len(texts)]
-    encode = make_encoder((release.folder / "tokenizer.json").read_bytes(), fast=False)
+    encode = reference_encoder(Tokenizer.from_file(str(release.folder / "tokenizer.json")))
     expected = sorted([*encode([text])[0].tolist(), end] for (text,) in texts)
     row("the first epoch of zh_wiki is its kept text", sorted(part.tolist() for part in epoch) == expected)
 

@@ -39,7 +39,7 @@ def _shared_by(shards: list[Shard]) -> list[dict[str, Any]]:
 
 
 def flagged(*, corpus: Corpus, settings: NoSettings) -> Output:
-    with corpus.database() as db:
+    with corpus.database(signals=lambda stats: any(name.startswith("sensitive.") for name in stats)) as db:
         db.execute(
             """
             CREATE TEMP TABLE found AS

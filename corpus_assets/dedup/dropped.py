@@ -1,5 +1,8 @@
 """Gathers the documents that a stage's inputs drop, whichever stages those are."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,6 +14,10 @@ _DECIDING = """
     SELECT table_name FROM duckdb_columns() WHERE column_name = 'drop_reason' AND NOT internal
     ORDER BY table_name = 'duplicates', table_name != 'eligible', table_name
 """
+
+
+def drops_any(stats: Mapping[str, Any]) -> bool:
+    return bool(stats.get("passed", stats["documents"]) < stats["documents"])
 
 
 def gather_dropped(db: duckdb.DuckDBPyConnection) -> None:
@@ -34,7 +41,7 @@ def dropped_ids(corpus: Corpus) -> pa.Array:
         output.files["table"]
         for shard in corpus.shards
         for stage, output in shard.outputs.items()
-        if stage != "eligible" and "passed" in output.stats and output.stats["passed"] < output.stats["documents"]
+        if stage != "eligible" and drops_any(output.stats)
     ]
     ids = [read_table(corpus.store, name, ["doc_id", "drop_reason"]).drop_null()["doc_id"] for name in names]
     return pa.concat_arrays(

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus_assets.partial_import import import_parts
 from corpus_assets.stage.declare import NoSettings
 from corpus_assets.stage.sample import Sample
 from corpus_assets.store.objects import Output, Store
@@ -14,9 +15,8 @@ SCHEME = "affine32"
 
 
 def draw_permutations(*, sample: Sample, settings: NoSettings) -> Output:
-    from datasketch import MinHash
-
-    permutations = MinHash(num_perm=SIZE, seed=SEED, scheme=SCHEME).permutations
+    datasketch = import_parts("datasketch", MinHash="minhash")  # the whole of it would load SciPy
+    permutations = datasketch.MinHash(num_perm=SIZE, seed=SEED, scheme=SCHEME).permutations
     return Output({"permutations.u32": sample.store.put(permutations.astype("<u4").tobytes())}, {"scheme": SCHEME})
 
 

@@ -1,5 +1,6 @@
 """Joins every decision about a document into its fate, and says where the tokens of each kept one are stored."""
 
+from operator import itemgetter
 from typing import Any
 
 import duckdb
@@ -7,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from corpus_assets.dedup.dropped import gather_dropped
+from corpus_assets.dedup.dropped import drops_any, gather_dropped
 from corpus_assets.dedup.stages import SelectionSettings
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
@@ -60,7 +61,8 @@ _SAME_LENGTHS = """
 def select(*, corpus: Corpus, settings: SelectionSettings) -> Output:
     """Its stats hold, under `domains`, the documents read, kept and dropped for each reason, and the kept tokens."""
     files = [shard.outputs["tokens"].files["bulk"] for shard in corpus.shards]
-    with corpus.database() as db:
+    deciding = {name: drops_any for name, output in corpus.shards[0].outputs.items() if "passed" in output.stats}
+    with corpus.database(held_out=itemgetter("member"), **deciding) as db:
         (threads,) = db.sql("SELECT current_setting('threads')").fetchall()[0]
         db.execute(f"SET memory_limit = '{max(_MEMORY_MB, _THREAD_MB * threads)}MB'")
         gather_dropped(db)

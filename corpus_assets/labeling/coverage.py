@@ -10,7 +10,7 @@ import numpy as np
 from corpus_assets.labeling.stages import HEALTH
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.stage.shard import Shard
-from corpus_assets.store.objects import Output, digest
+from corpus_assets.store.objects import Output
 
 _TOKENS, _SHARDS = 400_000, 8
 # A byte-level vocabulary spells the bytes that do not print as the characters from U+0100 on.
@@ -38,8 +38,8 @@ def coverage(corpus: Corpus) -> dict[str, dict[str, float]]:
     size = pin.stats["vocab_size"]
     # Reading a vocabulary costs more than all the rest, so it is done once for a tokenizer.
     store, definition = corpus.store, pin.files["tokenizer.json"]
-    key = digest([HEALTH.name, HEALTH.version, definition])
-    known = store.result(key) or store.record(key, Output({}, {"ids": _uncovered(store.read(definition))}))
+    key = [HEALTH.name, HEALTH.version, definition]
+    known = store.remembered(key, lambda: Output({}, {"ids": _uncovered(store.read(definition))}))
     pieces, unknown = known.stats["ids"]
     domains: dict[str, list[Shard]] = defaultdict(list)
     for shard in corpus.shards:

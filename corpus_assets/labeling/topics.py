@@ -8,7 +8,7 @@ import pyarrow as pa
 from corpus_assets.labeling.stages import TOPICS
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.stage.declare import NoSettings
-from corpus_assets.store.objects import Output, Store, digest
+from corpus_assets.store.objects import Output, Store
 from corpus_assets.store.tables import put_table
 
 _DOCUMENTS, _SHARDS = 1500, 64
@@ -38,6 +38,6 @@ def _remembered(task: tuple[Store, list[str]]) -> list[dict[str, Any]]:
     from corpus_assets.labeling.terms import topics_of
 
     store, tables = task
-    key = digest([TOPICS.name, TOPICS.version, tables])
-    known = store.result(key) or store.record(key, Output({}, {"rows": topics_of(store, tables, _DOCUMENTS)}))
+    key = [TOPICS.name, TOPICS.version, tables]
+    known = store.remembered(key, lambda: Output({}, {"rows": topics_of(store, tables, _DOCUMENTS)}))
     return list(known.stats["rows"])

@@ -6,6 +6,7 @@ template's are swapped for stand-ins that no document can hold, which are added 
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -14,10 +15,11 @@ import jinja2
 import numpy as np
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from numpy.typing import NDArray
-from tokenizers import AddedToken, Tokenizer
+from tokenizers import AddedToken, Tokenizer, decoders, normalizers
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.mixing.conversations import Conversation, Message
+from corpus_assets.mixing.encoders import fast_if_right, reference_encoder, trial
 from corpus_assets.stage.shard import TURN_BREAK
 
 # A noncharacter, put inside any marker that a turn holds until the template's own markers have been found.
@@ -45,7 +47,11 @@ class ChatEncoder:
                 for t in special.values()
             ]
         )
-        self._real_ids = np.arange(max(self._tokenizer.get_vocab().values()) + 1)
+        vocabulary, text, markers = self._tokenizer.get_vocab(), self._tokenizer.to_str(), [*self._stand_ins.values()]
+        self._real_ids = np.arange(max(vocabulary.values()) + 1)
+        self._widths = _widths(self._tokenizer, vocabulary)
+        right = trial(reference_encoder(self._tokenizer), markers)
+        self._fast = fast_if_right(text, right, markers) if self._widths.any() else None
         for number, token in special.items():
             self._real_ids[self._tokenizer.token_to_id(self._stand_ins[token.content])] = number
         self._special = _any_of(self._stand_ins)
@@ -99,10 +105,19 @@ class ChatEncoder:
             pieces[-1] += self._opening
             pieces += [said + closing, rest]
         pieces = [piece.replace(_BREAKER, "") for piece in pieces]
-        encoding = self._tokenizer.encode("".join(pieces), add_special_tokens=False)
-        ends = np.array([end for _, end in encoding.offsets])
-        bounds = np.searchsorted(ends, np.cumsum([len(piece) for piece in pieces[:-1]]), side="right")
-        return Rendered(self._real_ids[encoding.ids], bounds.tolist())
+        ids, ends, sizes = self._placed(pieces)
+        return Rendered(self._real_ids[ids], np.searchsorted(ends, np.cumsum(sizes[:-1]), side="right").tolist())
+
+    def _placed(self, pieces: list[str]) -> tuple[Any, Any, list[int]]:
+        """The ids of the joined pieces, where each token ends, and each piece's size in the same unit."""
+        text = "".join(pieces)
+        # fastokens tells no offsets, but they follow from the tokens' widths if no byte was added or lost.
+        if self._fast and unicodedata.is_normalized("NFC", text):
+            ids, sizes = self._fast([text])[0], [len(piece.encode()) for piece in pieces]
+            if (widths := self._widths[ids]).sum() == sum(sizes):
+                return ids, widths.cumsum(), sizes
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        return encoding.ids, [end for _, end in encoding.offsets], [len(piece) for piece in pieces]
 
     def _turn_markers(self) -> tuple[str, str]:
         """What the template writes before and after an assistant's words, learnt from a made-up conversation."""
@@ -120,6 +135,20 @@ class ChatEncoder:
         if not opening.strip() or not closing:
             raise ValueError("it does not mark where the assistant's turns start and end")
         return opening, closing
+
+
+def _widths(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> NDArray[np.int64]:
+    """Each token's length in bytes; all 0 unless the tokenizer is one that spells the text out byte for byte."""
+    widths = np.zeros(max(vocabulary.values()) + 1, np.int64)
+    as_written = tokenizer.normalizer is None or isinstance(tokenizer.normalizer, normalizers.NFC)
+    added, after = tokenizer.get_added_tokens_decoder(), tokenizer.post_processor
+    trims = any(token.lstrip or token.rstrip for token in added.values())
+    trims |= b'"trim_offsets":true' in (after.__getstate__() if after else b"")
+    if isinstance(tokenizer.decoder, decoders.ByteLevel) and as_written and not trims:
+        widths[list(vocabulary.values())] = list(map(len, vocabulary))
+        for number, token in added.items():
+            widths[number] = len(token.content.encode())
+    return widths
 
 
 def _environment() -> jinja2.Environment:

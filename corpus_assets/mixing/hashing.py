@@ -1,12 +1,13 @@
 """The sizes and hashes of a release's files."""
 
 import hashlib
+import mmap
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 _KINDS = ("sha256", "md5")
-_CHUNK = 1 << 20
+_CHUNK = 1 << 24
 
 
 class Hashes:
@@ -40,6 +41,6 @@ class Hashes:
 
 def _absorb(state: Any, path: Path, start: int, end: int) -> None:
     with path.open("rb", buffering=0) as file:
-        file.seek(start)
-        for place in range(start, end, _CHUNK):
-            state.update(file.read(min(_CHUNK, end - place)))
+        for place in range(start - start % mmap.ALLOCATIONGRANULARITY, end if end > start else 0, _CHUNK):
+            with mmap.mmap(file.fileno(), min(_CHUNK, end - place), prot=mmap.PROT_READ, offset=place) as chunk:
+                state.update(memoryview(chunk)[max(start - place, 0) :])

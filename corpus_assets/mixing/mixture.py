@@ -87,9 +87,9 @@ def forecast(*, corpus: Corpus, settings: MixtureSettings) -> dict[str, dict[str
 def _marker(corpus: Corpus, settings: MixtureSettings) -> list[int]:
     if not settings.mixture.truncate:
         return []
-    from corpus_assets.mixing.encoders import make_encoder
+    from corpus_assets.mixing.encoders import reference_encoder, stored_tokenizer
 
-    encode = make_encoder(corpus.store.read(corpus.outputs["tokenizer"].files["tokenizer.json"]), fast=False)
+    encode = reference_encoder(stored_tokenizer(corpus.store, corpus.outputs["tokenizer"].files["tokenizer.json"]))
     return list(encode([settings.mixture.truncation_marker])[0].tolist())
 
 

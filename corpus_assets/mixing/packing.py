@@ -1,10 +1,9 @@
 """Copies stored tokens into samples. Each task writes its own stretch of the file, so tasks can run anywhere."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,8 @@ from corpus_assets.store.tables import bulk_start
 
 COLUMNS = ("token_file", "token_start", "tokens", "position", "marked", "loss", "second")
 _TASK_TOKENS = 4 << 20
+# Tasks are laid out this many at a time, so that memory does not grow with the release.
+_WAVE = 256
 Written = Callable[[Path, int], None]
 """Told how many bytes of a file are final."""
 
@@ -46,25 +47,47 @@ class _Stretch:
     """For each stream in the stretch, the position that it has reached and the rows that cover the stretch."""
 
 
+class _Reader:
+    """Goes through a stream's rows, holding little more than one stretch's."""
+
+    def __init__(self, parts: Iterable[pa.Table]) -> None:
+        self._parts = iter(parts)
+        self._rows: list[pa.Table] = []
+        self.reached = 0
+
+    def covering(self, span: int) -> pa.Table:
+        """The rows that have tokens in the next `span` places."""
+        end = self.reached + span
+        while not self._rows or self._rows[-1]["position"][-1].as_py() < end:
+            if (part := next(self._parts, None)) is None:
+                break
+            self._rows += [part] if len(part) else []
+        rows = pa.concat_tables(self._rows).combine_chunks()
+        low, high = np.searchsorted(rows["position"].to_numpy(), [self.reached + 1, end])
+        self._rows = [rows[low - 1 :]]
+        return rows.take(np.arange(low - 1, high))  # a copy; a slice would be pickled with its whole table
+
+
 def pack(
     store: Store,
     compute: Compute,
     path: Path,
     layout: Layout,
     order: NDArray[np.uint16],
-    streams: Sequence[pa.Table],
+    streams: Sequence[Iterable[pa.Table]],
     written: Written | None = None,
 ) -> None:
-    """Writes a `.bin` and its `.idx`. Sample i is the next `length` tokens of `streams[order[i]]`."""
+    """Writes a `.bin` and its `.idx`. Sample i is the next `length` tokens of `streams[order[i]]`, given in parts."""
     path.parent.mkdir(parents=True, exist_ok=True)
     for file in (path, path.with_suffix(".flags"))[: 1 + layout.flagged]:
         file.touch()
-    tasks = list(_stretches(store, layout, path, order, streams))
-    # Copying a token costs about a thirtieth of taking a byte of text through the pipeline.
-    sizes = [len(task.order) * layout.length // 30 for task in tasks]
-    for task, _ in zip(tasks, compute.map(_write, tasks, label="release", sizes=sizes), strict=True):
-        if written:
-            written(path, (task.first + len(task.order)) * layout.length * np.dtype(layout.dtype).itemsize)
+    stretches = _stretches(store, layout, path, order, streams)
+    while tasks := list(islice(stretches, _WAVE)):
+        # Copying a token costs about a thirtieth of taking a byte of text through the pipeline.
+        sizes = [len(task.order) * layout.length // 30 for task in tasks]
+        for task, _ in zip(tasks, compute.map(_write, tasks, label="release", sizes=sizes), strict=True):
+            if written:
+                written(path, (task.first + len(task.order)) * layout.length * np.dtype(layout.dtype).itemsize)
     write_index(path.with_suffix(".idx"), np.full(len(order), layout.length), layout.dtype)
 
 
@@ -75,16 +98,19 @@ def gather(store: Store, layout: Layout, rows: pa.Table, start: int, stream: NDA
     position = position - start
     begin, end = np.clip(position, 0, len(stream)), np.clip(position + count, 0, len(stream))
     files = rows["token_file"].combine_chunks().dictionary_encode()
-    reads = np.stack([files.indices.to_numpy(), begin, end, stored + begin - position], axis=1)[begin < end]
-    target, width = stream.data, stream.itemsize
+    places, width = np.flatnonzero(begin < end), stream.itemsize
+    places = places[np.lexsort((stored[places], files.indices.to_numpy()[places]))]
+    target = stream.data
     # Read and not mapped: a shuffle takes a little from many files, and a page fault costs more than a copy.
-    for file, own in groupby(reads[np.lexsort((reads[:, 3], reads[:, 0]))].tolist(), key=itemgetter(0)):
-        name = files.dictionary[file].as_py()
-        first = bulk_start(store, name)
+    for own in np.split(places, np.flatnonzero(np.diff(files.indices.to_numpy()[places], prepend=-1)))[1:]:
+        name = files[own[0]].as_py()
+        sources = bulk_start(store, name) + (stored[own] + begin[own] - position[own]) * width
+        reads = zip(begin[own].tolist(), end[own].tolist(), sources.tolist(), strict=True)
         with open(store.location(name), "rb", buffering=0) as tokens:
-            for _, low, high, source in own:
-                if os.preadv(tokens.fileno(), [target[low:high]], first + source * width) != (high - low) * width:
-                    raise store.damaged(name, "cut short")
+            file = tokens.fileno()
+            size = sum([os.preadv(file, [target[low:high]], source) for low, high, source in reads])
+        if size != (end[own] - begin[own]).sum() * width:
+            raise store.damaged(name, "cut short")
     cuts = (position + count)[rows["marked"].to_numpy()]
     for place, token in enumerate(layout.marker):
         stream[(cuts + place)[(cuts + place >= 0) & (cuts + place < len(stream))]] = token
@@ -92,20 +118,17 @@ def gather(store: Store, layout: Layout, rows: pa.Table, start: int, stream: NDA
 
 
 def _stretches(
-    store: Store, layout: Layout, path: Path, order: NDArray[np.uint16], streams: Sequence[pa.Table]
+    store: Store, layout: Layout, path: Path, order: NDArray[np.uint16], streams: Sequence[Iterable[pa.Table]]
 ) -> Iterator[_Stretch]:
-    positions = [stream["position"].to_numpy() for stream in streams]
-    reached = [0] * len(streams)
+    readers = [_Reader(parts) for parts in streams]
     step = max(_TASK_TOKENS // layout.length, 1)
     for first in range(0, len(order), step):
         parts = {}
         for stream, count in enumerate(np.bincount(order[first : first + step]).tolist()):
             if count:
-                start = reached[stream]
-                reached[stream] += count * layout.stride
-                low, high = np.searchsorted(positions[stream], [start + 1, start + _span(layout, count)])
-                # `take` copies; a slice would be pickled with its whole table.
-                parts[stream] = start, streams[stream].take(np.arange(low - 1, high))
+                reader = readers[stream]
+                parts[stream] = reader.reached, reader.covering(_span(layout, count))
+                reader.reached += count * layout.stride
         yield _Stretch(store, layout, path, first, order[first : first + step], parts)
 
 

@@ -1,16 +1,14 @@
 """Writes a release folder. It appears whole or not at all, and its bytes depend on nothing but its inputs."""
 
-import functools
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from corpus_assets.mixing.card import data_card
 from corpus_assets.mixing.hashing import Hashes
@@ -19,7 +17,7 @@ from corpus_assets.mixing.stages import ReleaseSettings
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import FORMAT, Output, Store, digest
-from corpus_assets.store.tables import read_table
+from corpus_assets.store.tables import read_parts, read_table
 
 # An input's file whose name starts with this is copied into the release.
 _CARRIED = "release/"
@@ -52,11 +50,9 @@ def pack_folder(
     """Everything in a release but its manifest and card, from the outputs of its inputs."""
     mixture, tokenizer = inputs["mixture"], inputs["tokenizer"]
     layout, held_out = layout_of(mixture, tokenizer), mixture.stats["validation"]
-    table = read_table(store, mixture.files["table"], ["split", "domain", "part", *COLUMNS])
 
-    def stream(split: str, domain: str, part: str = "") -> pa.Table:
-        tests = [pc.equal(table[name], value) for name, value in (("split", split), ("domain", domain), ("part", part))]
-        return table.filter(functools.reduce(pc.and_, tests)).select(COLUMNS).combine_chunks()
+    def stream(split: str, domain: str, part: str = "") -> Iterator[pa.Table]:
+        return read_parts(store, mixture.files["table"], COLUMNS, split=split, domain=domain, part=part)
 
     order, streams = read_table(store, mixture.files["samples"])["stream"].to_numpy(), mixture.stats["streams"]
     training = [stream("train", facts["domain"], facts["part"]) for facts in streams]

@@ -9,6 +9,7 @@ from typing import Any
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from corpus_assets.errors import CorpusError, listed
+from corpus_assets.mixing.encoders import reference_trial
 from corpus_assets.mixing.stages import TokenizerSettings
 from corpus_assets.recipe.augment import Augmentation
 from corpus_assets.recipe.base import RecipeFile
@@ -62,7 +63,9 @@ def pin_tokenizer(*, sample: Sample, settings: TokenizerSettings) -> Output:
         "chat_template": origin,
         "template_tokens": named,
     }
-    return Output({name: sample.store.put(content) for name, content in files.items()}, stats)
+    stored = {name: sample.store.put(content) for name, content in files.items()}
+    reference_trial(sample.store, stored["tokenizer.json"], tokenizer)  # while it is loaded
+    return Output(stored, stats)
 
 
 def _fetched(name: str) -> dict[str, bytes]:

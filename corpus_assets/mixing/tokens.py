@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus_assets.mixing.encoders import Encoder, best_encoder
+from corpus_assets.mixing.encoders import best_encoder
 from corpus_assets.stage.declare import NoSettings
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Store
@@ -29,8 +29,10 @@ def tokenize(*, shard: Shard, settings: NoSettings) -> pa.Table:
     dtype = pin.stats["dtype"]
     plain = pc.is_null(documents["roles"])
     texts = documents["text"] if documents["roles"].null_count == len(documents) else documents["text"].filter(plain)
-    ids, offsets = _encoder(shard.store, pin.files["tokenizer.json"])(texts.to_pylist())
-    column = pa.LargeListArray.from_arrays(offsets, ids.astype(dtype))
+    column = pa.array([], pa.large_list(pa.from_numpy_dtype(np.dtype(dtype))))
+    if len(texts):
+        ids, offsets = _encoder(shard.store, pin.files["tokenizer.json"])(texts.to_pylist())
+        column = pa.LargeListArray.from_arrays(offsets, ids.astype(dtype))
     chat = pa.table([pa.nulls(len(texts), field.type) for field in _CHAT], _CHAT)
     if len(texts) < len(documents):
         talks = documents.filter(pc.invert(plain))
@@ -57,9 +59,7 @@ def tokenize(*, shard: Shard, settings: NoSettings) -> pa.Table:
     )
 
 
-@functools.lru_cache(maxsize=2)
-def _encoder(store: Store, definition: str) -> Encoder:
-    return best_encoder(store.read(definition))
+_encoder = functools.lru_cache(maxsize=2)(best_encoder)
 
 
 @functools.lru_cache(maxsize=2)

@@ -9,7 +9,7 @@ from typing import Any
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.recipe.augment import Augmentation
-from corpus_assets.store.objects import Output, Store, digest
+from corpus_assets.store.objects import Output, Store
 
 _REQUESTS_AT_ONCE = 8
 _SENTENCES_AT_ONCE = 32
@@ -21,10 +21,12 @@ def back_translate(documents: Sequence[tuple[str, str]], how: Augmentation, stor
 
     def cached(document: tuple[str, str]) -> str | None:
         text, language = document
-        key = digest(["back translation", how.models, how.model, how.via, language, text])
-        if not (known := store.result(key)):
+
+        def translated() -> Output:
             made = _by_models(text, how.models) if how.models else _by_endpoint(text, language, how)
-            known = store.record(key, Output({"text": store.put((made or "").encode())}))
+            return Output({"text": store.put((made or "").encode())})
+
+        known = store.remembered(["back translation", how.models, how.model, how.via, language, text], translated)
         return store.read(known.files["text"]).decode() or None
 
     with ThreadPoolExecutor(1 if how.models else _REQUESTS_AT_ONCE) as threads:

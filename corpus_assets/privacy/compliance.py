@@ -13,7 +13,6 @@ _SOURCES = """
            count(*) FILTER (drop_reason = 'unlicensed'), count(*) FILTER (drop_reason = 'taken_down')
     FROM selection GROUP BY source
 """
-_DELIVERIES = "SELECT source, list(DISTINCT date ORDER BY date) FROM extracted GROUP BY source"
 _RECORD_LICENCES = """
     SELECT source, list(DISTINCT record_license ORDER BY record_license)
     FROM admitted JOIN selection USING (doc_id) WHERE kept AND record_license NOT NULL GROUP BY source
@@ -27,9 +26,11 @@ _LEFT = """
 
 def record_compliance(*, corpus: Corpus, settings: Undertakings) -> Output:
     left: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    deliveries: dict[str, list[str]] = defaultdict(list)
+    for partition in corpus.partitions:
+        deliveries[partition.source] += [partition.date] if partition.shards else []
     with corpus.database() as db:
         counts = {source: rest for source, *rest in db.sql(_SOURCES).fetchall()}
-        deliveries = dict(db.sql(_DELIVERIES).fetchall())
         licences = dict(db.sql(_RECORD_LICENCES).fetchall())
         for source, domain, kind, count in db.sql(_LEFT).fetchall():
             left[source][domain, kind] = count
@@ -41,7 +42,7 @@ def record_compliance(*, corpus: Corpus, settings: Undertakings) -> Output:
             "record_licenses": licences.get(name, []),
             "region": settings.regions[name],
             "expires": settings.expires[name],
-            "deliveries": deliveries.get(name, []),
+            "deliveries": deliveries[name],
         }
         | dict(zip(("documents", "tokens", "unlicensed", "taken_down"), counts.get(name, (0,) * 4), strict=True))
         for name in sorted(settings.licenses)

@@ -90,6 +90,12 @@ def detect(data: Bytes, offsets: Offsets, settings: MaskSettings) -> Findings:
     return found
 
 
+def compile_patterns() -> None:
+    """Ahead of their first use, for a process that workers are forked from."""
+    for recogniser in (*_BUILT_IN, *quasi.REVIEWED):
+        matches(recogniser.kind, recogniser.pattern, "")
+
+
 def disjoint(hits: Iterable[Hit], beside: Iterable[Hit] = ()) -> list[Hit]:
     """In order, the hits that overlap neither a longer one nor any of `beside`."""
     taken, chosen = sorted((hit.start, hit.end) for hit in beside), []

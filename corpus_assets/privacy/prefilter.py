@@ -56,16 +56,16 @@ _DIGIT, _SEPARATOR = 1, 2
 
 def find_windows(data: Bytes, offsets: Offsets, triggers: tuple[Trigger, ...]) -> dict[Trigger, Ranges]:
     """For each trigger that fires, the row, first byte and end of its windows. Windows that touch are joined."""
-    ordered, tables = _compiled(triggers)
+    ordered, moves, fires, lead, limits, classes = _compiled(triggers)
     found = np.empty((int(offsets[-1] - offsets[0]) // 256 + 64, 4), np.int64)
-    while (count := _scan(data, offsets, *tables, found)) < 0:
+    while (count := _scan(data, offsets, moves, fires, lead, limits, classes, found)) < 0:
         found = np.empty((8 * len(found), 4), np.int64)
     found = found[:count]
     return {ordered[place]: found[found[:, 0] == place, 1:] for place in np.unique(found[:, 0])}
 
 
 @functools.cache
-def _compiled(triggers: tuple[Trigger, ...]) -> tuple[list[Trigger], tuple[Any, ...]]:
+def _compiled(triggers: tuple[Trigger, ...]) -> tuple[Any, ...]:
     ordered = list(dict.fromkeys([*_BY_SHAPE, *triggers]))
     digits = DIGITS + "０１２３４５６７８９" + "".join(SPELLED_DIGITS)
     # Bit 0 and 1 class a character for numbers; the bit of a trigger with cues says that it needs the character.
@@ -76,7 +76,7 @@ def _compiled(triggers: tuple[Trigger, ...]) -> tuple[list[Trigger], tuple[Any, 
         cues += [(cue, 1 << place) for cue in trigger.cues.split("|") if cue]
         classes[[*map(ord, trigger.needs)]] |= 1 << place
     limits = np.array([(t.before, t.after, t.count, *t.near, t.whole) for t in ordered], np.int64)
-    return ordered, (*_automaton(cues), max(len(cue.encode()) for cue, _ in cues), limits, classes)
+    return ordered, *_automaton(cues), max(len(cue.encode()) for cue, _ in cues), limits, classes
 
 
 def _automaton(cues: list[tuple[str, int]]) -> tuple[NDArray[np.uint16], NDArray[np.int64]]:

@@ -1,23 +1,12 @@
 """Presidio's pattern recognisers, without the rest of Presidio."""
 
 import functools
-import importlib
-import importlib.util
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import regex
 
-_PACKAGE = "presidio_analyzer"
-_PARTS = {
-    "analysis_explanation": "AnalysisExplanation",
-    "recognizer_result": "RecognizerResult",
-    "entity_recognizer": "EntityRecognizer",
-    "local_recognizer": "LocalRecognizer",
-    "pattern": "Pattern",
-    "pattern_recognizer": "PatternRecognizer",
-}
+from corpus_assets.partial_import import import_parts
 
 
 def matches(kind: str, pattern: str, text: str) -> Iterator[tuple[int, int]]:
@@ -36,22 +25,13 @@ def _recogniser(kind: str, pattern: str) -> Any:
 
 @functools.cache
 def _package() -> Any:
-    """The package's `__init__` imports spaCy, and torch if it is there, which takes longer than masking 100 MB.
-
-    So the few modules needed are loaded under an empty package, which is then withdrawn: whoever imports Presidio
-    later gets all of it.
-    """
-    spec = importlib.util.find_spec(_PACKAGE)
-    if _PACKAGE in sys.modules or spec is None:
-        return importlib.import_module(_PACKAGE)
-    package = sys.modules[_PACKAGE] = importlib.util.module_from_spec(spec)
-    try:
-        for module, name in _PARTS.items():
-            setattr(package, name, getattr(importlib.import_module(f"{_PACKAGE}.{module}"), name))
-        return package
-    except ImportError:  # a Presidio that is laid out differently
-        pass
-    finally:
-        for name in [name for name in sys.modules if name.partition(".")[0] == _PACKAGE]:
-            del sys.modules[name]
-    return importlib.import_module(_PACKAGE)
+    """The package's `__init__` imports spaCy, and torch if it is there, which takes longer than masking 100 MB."""
+    return import_parts(
+        "presidio_analyzer",
+        AnalysisExplanation="analysis_explanation",
+        RecognizerResult="recognizer_result",
+        EntityRecognizer="entity_recognizer",
+        LocalRecognizer="local_recognizer",
+        Pattern="pattern",
+        PatternRecognizer="pattern_recognizer",
+    )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -16,7 +17,9 @@ from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Output, Store
 from corpus_assets.store.state import Partition
 from corpus_assets.store.tables import put_batches
-from corpus_assets.store.views import create_view
+from corpus_assets.store.views import scan
+
+_PLACES = ", file_index::INTEGER AS shard, file_row_number::INTEGER AS row"
 
 Connect = Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
 
@@ -45,19 +48,22 @@ class Corpus:
         ]
 
     @contextmanager
-    def database(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def database(self, **telling: Callable[[Mapping[str, Any]], object]) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection that spills to the store, with a view named for each declared input that has a table.
 
         The view of a partitioned input also has `shard` and `row`, the place of each row in `shards` and in its table.
+        An input named in `telling` may leave out the shards whose stats fail that test, and has no `shard`.
         """
         with self.store.scratch() as spill, self._connect() as connection:
             connection.execute("SET temp_directory = ?", [str(spill)])
             for name in self.shards[0].outputs if self.shards else ():
-                tables = [shard.outputs[name].files["table"] for shard in self.shards]
-                create_view(connection, self.store, name, tables, placed=True)
+                outputs = [shard.outputs[name] for shard in self.shards]
+                if name in telling:  # the first gives the view its columns
+                    outputs[1:] = [output for output in outputs[1:] if telling[name](output.stats)]
+                self._add_view(connection, name, outputs, "" if name in telling else _PLACES)
             for name, output in self.outputs.items():
                 if "table" in output.files:
-                    create_view(connection, self.store, name, [output.files["table"]])
+                    self._add_view(connection, name, [output])
             try:
                 yield connection
             except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
@@ -66,3 +72,7 @@ class Corpus:
     def put(self, query: duckdb.DuckDBPyRelation) -> str:
         """Streams a query into the store. It must order its rows fully, or the bytes would vary between runs."""
         return put_batches(self.store, query.to_arrow_reader(1 << 17))
+
+    def _add_view(self, db: duckdb.DuckDBPyConnection, name: str, outputs: Sequence[Output], more: str = "") -> None:
+        tables = scan(self.store, [output.files["table"] for output in outputs])
+        db.execute(f'CREATE VIEW "{name}" AS SELECT *{more} FROM {tables}')

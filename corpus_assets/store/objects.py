@@ -11,7 +11,7 @@ import logging
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,9 +49,24 @@ def replacing(path: Path) -> Iterator[Path]:
         _remove(draft)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+def write_atomically(path: Path | str, content: bytes | memoryview, drafts: Path | None = None) -> None:
+    """Through a temporary name in `drafts`, or else beside it. It avoids `pathlib`, since a shard calls it 30 times."""
+    draft = f"{drafts or os.path.dirname(os.path.abspath(path))}/.{os.urandom(16).hex()}.tmp"
+    try:
+        with _in_new_folder(draft, lambda: open(draft, "wb")) as file:
+            file.write(content)
+        _in_new_folder(path, lambda: os.replace(draft, path))
+    except BaseException:
+        _remove(Path(draft))
+        raise
+
+
+def _in_new_folder(path: Path | str, write: Callable[[], Any]) -> Any:
+    try:
+        return write()
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return write()
 
 
 def link_atomically(link: Path, target: Path) -> None:
@@ -96,10 +111,8 @@ class Store:
 
     def put(self, content: bytes | memoryview) -> str:
         name = hashlib.sha256(content).hexdigest()
-        if not self.path(name).exists():
-            with self.scratch() as draft:
-                draft.write_bytes(content)
-                self.adopt(draft, name)
+        if not os.path.exists(location := self.location(name)):
+            write_atomically(location, content, self.root / "scratch")
         return name
 
     def adopt(self, draft: Path, name: str | None = None) -> str:
@@ -132,8 +145,12 @@ class Store:
     def record(self, fingerprint: str, output: Output) -> Output:
         """Commits an output, and returns it as a later `result` will."""
         content = msgspec.json.encode(output)
-        write_atomically(Path(self._result_location(fingerprint)), content)
+        write_atomically(self._result_location(fingerprint), content)
         return msgspec.json.decode(content, type=Output)
+
+    def remembered(self, key: Any, make: Callable[[], Output]) -> Output:
+        """For a part of a stage's work that is worth keeping by itself. `key` is all that it depends on."""
+        return self.result(digest(key)) or self.record(digest(key), make())
 
     def _result_location(self, fingerprint: str) -> str:
         return f"{self.root}/results/{fingerprint[:2]}/{fingerprint}"

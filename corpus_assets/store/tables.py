@@ -1,9 +1,11 @@
 """Arrow tables in the store. Equal rows give equal bytes, however the table was chunked in memory."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from corpus_assets.store.objects import Store
@@ -30,9 +32,29 @@ def put_batches(store: Store, batches: pa.RecordBatchReader) -> str:
 
 
 def read_table(store: Store, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    with _opened(store, name) as file:
+        return file.read(columns=columns, use_threads=False)
+
+
+def read_parts(store: Store, name: str, columns: Sequence[str], **wanted: str) -> Iterator[pa.Table]:
+    """The rows that have the wanted values, a row group at a time. Groups that can have none are not read."""
+    with _opened(store, name) as file:
+        for group in range(file.num_row_groups):
+            facts = file.metadata.row_group(group)
+            spans = {column.path_in_schema: column.statistics for column in map(facts.column, range(facts.num_columns))}
+            if all(
+                not spans[key].has_min_max or spans[key].min <= one <= spans[key].max for key, one in wanted.items()
+            ):
+                rows = file.read_row_group(group, [*columns, *wanted], use_threads=False)
+                tests = [pc.equal(rows[key], one) for key, one in wanted.items()]
+                yield rows.select(columns).filter(functools.reduce(pc.and_, tests))
+
+
+@contextmanager
+def _opened(store: Store, name: str) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(store.location(name), memory_map=True, page_checksum_verification=True) as file:
-            return file.read(columns=columns, use_threads=False)
+            yield file
     except (OSError, pa.ArrowInvalid) as error:
         raise store.damaged(name, error) from None
 

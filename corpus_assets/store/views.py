@@ -37,13 +37,6 @@ def scan(store: Store, tables: Sequence[str], *, uneven: bool = False) -> str:
     return f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {uneven})"
 
 
-def create_view(
-    connection: duckdb.DuckDBPyConnection, store: Store, name: str, tables: Sequence[str], *, placed: bool = False
-) -> None:
-    place = ", file_index::INTEGER AS shard, file_row_number::INTEGER AS row" if placed else ""
-    connection.execute(f'CREATE VIEW "{name}" AS SELECT *{place} FROM {scan(store, tables)}')
-
-
 def rows(connection: duckdb.DuckDBPyConnection, query: str, *values: Any, **named: Any) -> list[dict[str, Any]]:
     found = connection.execute(query, named or values).fetchall()
     names = [column[0] for column in connection.description or ()]

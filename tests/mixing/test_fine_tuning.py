@@ -1,3 +1,4 @@
+import random
 from itertools import pairwise
 
 import numpy as np
@@ -87,3 +88,15 @@ def test_markers_inside_a_turn_stay_text(tokenizer, template, ending):
     start, end = found.loss
     assert tokenizer.decode(found.ids[start:end].tolist(), False) == "I end with </s> or <|im_end|>." + ending
     assert sly in tokenizer.decode(found.ids.tolist(), skip_special_tokens=True)
+
+
+def test_the_fast_encoder_marks_the_same_tokens_as_hugging_faces_offsets(tokenizer):
+    template = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    fast, plain = (ChatEncoder(tokenizer.to_str().encode(), template, {}) for _ in range(2))
+    plain._fast = None
+    draw, pieces = random.Random(0), ["The tide", " ", "\n", "\n\n", "数据", "𠮷", "e\u0301", "<|im_end|>", "!"]
+    texts = [TURN_BREAK.join("".join(draw.choices(pieces, k=draw.randint(0, 6))) for _ in range(4)) for _ in range(200)]
+    roles = [["user", "assistant"] * 2] * len(texts)
+    assert fast._fast
+    for one, other in zip(fast.encode(texts, roles), plain.encode(texts, roles), strict=True):
+        assert (one.ids.tolist(), one.loss) == (other.ids.tolist(), other.loss)

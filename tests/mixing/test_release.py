@@ -8,6 +8,10 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from corpus_assets import CorpusError
+from corpus_assets.mixing import packing
+from corpus_assets.mixing.release import pack_folder
+from corpus_assets.stage.compute import Inline
+from corpus_assets.store.tables import put_batches, read_table
 from tests.prose import chinese, english
 from tests.workshop import byte_tokenizer
 
@@ -189,3 +193,18 @@ def test_ranks_and_workers_share_each_step_and_resume_exactly(shop):
     assert release.boundaries(row).tolist() == [0, start, 64]
     assert whole[row // 8]["position_ids"][row % 8].tolist() == [*range(start), *range(64 - start)]
     assert shop.json("sample", row)["text"].count("<|endoftext|>") == 1
+
+
+def test_packing_gives_the_same_bytes_however_its_rows_and_tasks_are_cut(shop, monkeypatch):
+    shop.stock(6).set("mixture", {"sequence_length": 64, "overlap": 7, "tokens": 20_000, "validation": 0.2})
+    shop.build()
+    inputs = {name: next(iter(shop.snapshot.whole[name].values())) for name in ("mixture", "tokenizer")}
+    store, table = shop.project.store, read_table(shop.project.store, inputs["mixture"].files["table"])
+    inputs["mixture"].files["table"] = put_batches(store, table.to_reader(max_chunksize=3))
+    monkeypatch.setattr(packing, "_TASK_TOKENS", 200)
+    monkeypatch.setattr(packing, "_WAVE", 2)
+    pack_folder(store, Inline(), shop.root / "again", inputs)
+    packed = sorted((shop.root / "again").rglob("*.bin"))
+    assert len(packed) == 3
+    for path in packed:
+        assert path.read_bytes() == (shop.root / "releases/main" / path.relative_to(shop.root / "again")).read_bytes()
