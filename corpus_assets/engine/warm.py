@@ -24,8 +24,6 @@ from corpus_assets.text.buffers import utf8
 
 _SAMPLE = ["Bonjour", "联系人王芳，tea@example.org，010-87654321"]
 _TEXTS = pa.chunked_array(normalised(_SAMPLE, code=False, simplify=False))
-    normalised(["Bonjour", "联系人王芳，tea@example.org，010-87654321"], code=False, simplify=False)
-)
 
 identify_languages(_TEXTS, "prose")
 without_lines(_TEXTS, unwanted(("anywhere",), EntryList(), EntryList(), ()))
