@@ -8,8 +8,11 @@ from corpus_assets.store.snapshots import Finding
 from corpus_assets.store.state import State
 
 _MOST_REMOVED = 0.3
+# A share of fewer documents says nothing.
+_FEWEST_JUDGED = 10
 _MOST_LEFT = 0.01
 _MOST_SHIFT = 0.1
+_DUE_TO_VALIDATE = 2
 
 
 def _stats(state: State | None, asset: str) -> dict[str, Any]:
@@ -21,7 +24,8 @@ def _removed_share(state: State, last: State | None) -> Finding:
     sources = _stats(state, "duplicates")["sources"]
     rows = [{"source": name, **row, "share": row["removed"] / row["compared"]} for name, row in sources.items()]
     rows.sort(key=lambda row: -row["share"])
-    if high := [f"{row['source']} ({row['share']:.0%})" for row in rows if row["share"] > _MOST_REMOVED]:
+    judged = [row for row in rows if row["compared"] >= _FEWEST_JUDGED]
+    if high := [f"{row['source']} ({row['share']:.0%})" for row in judged if row["share"] > _MOST_REMOVED]:
         advice = "Read some with `corpus why`; if they are not copies, raise the domain's `dedup.near`."
         return Finding(False, f"Dedup removed over {_MOST_REMOVED:.0%} of {listed(high)}. {advice}", rows)
     removed, compared = (sum(row[name] for row in rows) for name in ("removed", "compared"))
@@ -69,6 +73,26 @@ def _steady_validation(state: State, last: State | None) -> Finding:
     return Finding(True, f"{sum(row['documents'] for row in rows):,} documents validate.", rows)
 
 
+def _has_validation(state: State, last: State | None) -> Finding:
+    """A pin that was fitted on a few documents, or on others than today's, names none that could validate."""
+    stats, share = (
+        _stats(state, "selection"),
+        max(mixture["validation"] for mixture in state.recipe["mixtures"].values()),
+    )
+    members = state.by_domain("held_out")
+    rows = [
+        {"domain": name, "kept": counts["kept"]}
+        for name, counts in stats["domains"].items()
+        if counts["kept"] * share >= _DUE_TO_VALIDATE and not members[name]["member"]
+    ]
+    if not rows:
+        return Finding(True, "Every domain that is large enough has validation data.")
+    names = [row["domain"] for row in rows]
+    cause = "its members were pinned before these documents came"
+    fix = f"corpus refit validation --only {names[0]}"
+    return Finding(False, f"There is no validation data for {listed(names)}: {cause}. Run `{fix}`.", rows)
+
+
 def _usable_items(state: State, last: State | None) -> Finding:
     rows = [{"eval": name, **row} for name, row in _stats(state, "eval_index")["evals"].items()]
     if poor := [f"{row['eval']} ({row['usable']:,} of {row['items']:,})" for row in rows if _poor(row)]:
@@ -95,5 +119,6 @@ THRESHOLD_PAIRS = Check("threshold_pairs", "Pairs on each side of the thresholds
 DUPLICATES_LEFT = Check("duplicates_left", "Under 1% of an independent sample are duplicates.", _duplicates_left)
 DOMAIN_SHARES = Check("domain_shares", "Dedup moves no domain's share of tokens by over 10 points.", _domain_shares)
 STEADY_VALIDATION = Check("steady_validation", "Validation data is as in the last snapshot.", _steady_validation)
+HAS_VALIDATION = Check("has_validation", "Every domain that is large enough has validation data.", _has_validation)
 USABLE_ITEMS = Check("usable_items", "Nine in ten items of each evaluation set can be looked for.", _usable_items)
 EVAL_OVERLAP = Check("eval_overlap", "The evaluation items found, by set and source.", _eval_overlap)

@@ -87,6 +87,7 @@ EVAL_INDEX = CorpusStage(
     layer="cleaned",
     about="The items of every evaluation set, as n-grams to look for.",
     run="dedup.eval_index:index_evals",
+    version=2,
     settings=EvalSettings,
     checks=(checks.USABLE_ITEMS,),
 )
@@ -168,7 +169,7 @@ SELECTION = CorpusStage(
     run="dedup.selection:select",
     inputs=("extracted", "eligible", "contamination", "cuts", "held_out", "tokens", "duplicates"),
     settings=SelectionSettings,
-    checks=(checks.DUPLICATES_LEFT, checks.DOMAIN_SHARES, checks.STEADY_VALIDATION),
+    checks=(checks.DUPLICATES_LEFT, checks.DOMAIN_SHARES, checks.STEADY_VALIDATION, checks.HAS_VALIDATION),
 )
 
 STAGES = (

@@ -85,7 +85,7 @@ def _fetched(name: str) -> dict[str, bytes]:
         except Exception as error:  # the client raises from several unrelated families
             if files and isinstance(error, HfHubHTTPError) and error.response.status_code in (403, 404):
                 continue
-            failure = str(error).strip().splitlines()[0]
+            failure = str(error).strip().splitlines()[0].removesuffix(": None.")
         with contextlib.suppress(LocalEntryNotFoundError, ValueError):
             files[file] = Path(hub.hf_hub_download(name, file, local_files_only=bool(failure))).read_bytes()
     if "tokenizer.json" not in files:

@@ -10,14 +10,16 @@ _LIST = """
     WHERE kept ORDER BY source, doc_id, reason
 """
 _DRIFT = """
-    SELECT domain, sum(len(masks)), sum(placeholders), sum(tokens), sum(words_moved), sum(signals.words)
-    FROM selection JOIN masked USING (doc_id) JOIN signals USING (doc_id) WHERE kept GROUP BY domain ORDER BY domain
+    SELECT domain, sum(coalesce(len(masks), 0)), sum(coalesce(placeholders, 0)), sum(tokens),
+           sum(coalesce(words_moved, 0)), sum(words)
+    FROM (SELECT s.doc_id, domain, tokens, words FROM selection s POSITIONAL JOIN signals WHERE kept)
+    LEFT JOIN (FROM masked WHERE len(masks) > 0) USING (doc_id) GROUP BY domain ORDER BY domain
 """
 
 
 def list_for_review(*, corpus: Corpus, settings: NoSettings) -> Output:
     """The list names documents and lines, and quotes nothing: what is in doubt is still unmasked."""
-    with corpus.database() as db:
+    with corpus.database(masked=lambda stats: any(name.startswith(("masks.", "review.")) for name in stats)) as db:
         db.execute(f"CREATE TABLE doubts AS {_LIST}")
         reasons = dict(db.sql("SELECT reason, count(*) FROM doubts GROUP BY 1 ORDER BY 1").fetchall())
         drift = {

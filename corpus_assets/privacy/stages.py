@@ -70,6 +70,7 @@ ADMITTED = ShardStage(
     layer="cleaned",
     about="Drops what is dense with personal data or has the wrong licence of its own, and marks what is taken down.",
     run="privacy.admission:admit",
+    version=2,
     inputs=("extracted", "masked", "takedown_prints"),
     feeds=("duplicates", "selection"),
     settings=AdmissionSettings,

@@ -52,3 +52,16 @@ def test_being_named_by_the_pin_does_not_change_which_copy_survives_at_first(sho
     shop.build()
     assert set(removals(shop)) == {f"poor{n}" for n in range(20)}
     assert len(split(shop, "validation")) == 6
+
+
+def test_a_domain_that_has_outgrown_an_empty_pin_is_told_how_to_get_validation_data(shop):
+    shop.deliver("en", [english("alone")], "2026-03-01.jsonl")
+    shop.set("mixture.validation", 0.1)
+    shop.build()
+    assert finding(shop, "has_validation").passed
+    shop.deliver("en", [english(n) for n in range(30)], "2026-03-02.jsonl")
+    shop.build()
+    assert "corpus refit validation --only en" in finding(shop, "has_validation").message
+    shop.json("refit", "validation", "--only", "en")
+    shop.build()
+    assert finding(shop, "has_validation").passed and len(shop.release().validation("en"))

@@ -148,6 +148,14 @@ def test_the_prefilter_covers_exactly_the_cues(texts):
     assert {at for _, first, last in found for at in range(first, last)} == {at - n for at in ends for n in (1, 2)}
 
 
+def test_the_prefilter_finds_a_cue_at_every_place_of_a_long_text():
+    trigger = Trigger("电话", 6, 0)
+    for start in range(7):
+        data, offsets = utf8(pa.array(["x" * start + "电话x" * 3000]))
+        found = find_windows(data, offsets, (trigger,))[trigger]
+        assert found[:, 1].tolist() == list(range(start, len(data), 7))
+
+
 @pytest.mark.parametrize("unit", ["ACGT", "😀", "1", "1 ", "a@", "@a.", "路1号", "电话", "eyJ", "1.", " dot ", "张三"])
 def test_long_repeats_hide_nothing(unit):
     assert masked(unit * (40_000 // len(unit.encode())) + "。电话13800138000").endswith("。电话[PHONE]")
