@@ -63,11 +63,14 @@ def dagster_home(root: Path) -> Path:
 def open_instance(root: Path) -> dg.DagsterInstance:
     settings = dagster_home(root) / "dagster.yaml"
     try:
-        return dg.DagsterInstance.from_config(str(settings.parent))
+        instance = dg.DagsterInstance.from_config(str(settings.parent))
     except Exception as error:  # each storage and each driver has errors of its own
         advice = f"\n{_POSTGRES}" if "postgres_url" in settings.read_text(encoding="utf-8") else ""
         cause = str(error.__cause__ or error).strip()
         raise CorpusError(f"{settings}: Dagster's history cannot be opened. {cause}{advice}") from None
+    # PostgreSQL would otherwise get a new connection for each statement.
+    instance.optimize_for_webserver(statement_timeout=0, pool_recycle=60, max_overflow=20)
+    return instance
 
 
 def project_folder() -> Path:

@@ -4,7 +4,7 @@ With one step, a shard goes through all its stages while its text is in memory, 
 it has one partition or thousands, and no step can be skipped because an earlier one had nothing to do.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import dagster as dg
@@ -12,7 +12,7 @@ from dagster_duckdb import DuckDBResource
 from pydantic import Field
 
 from corpus_assets.assets.events import Reporter
-from corpus_assets.assets.specs import PLAN, asset_specs, check_specs, sync_partitions
+from corpus_assets.assets.specs import DELIVERIES, PLAN, asset_specs, check_specs, sync_partitions
 from corpus_assets.engine.build import Build, Targets
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import CorpusError
@@ -39,9 +39,8 @@ def pipeline(
     compute: ComputeResource,
     duckdb: DuckDBResource,
 ) -> Iterator[Any]:
-    chosen = context.has_partition_key or context.has_partition_key_range
     assets = {key.to_user_string() for key in context.selected_asset_keys} - {PLAN}
-    targets = Targets(assets, set(context.partition_keys) if chosen else config.partitions)
+    targets = Targets(assets, _partitions(context, config))
     try:
         opened = project.open()
         with opened.store.locked():
@@ -58,3 +57,11 @@ def pipeline(
             yield from reporter.events(build.computed, targets)
     except CorpusError as error:
         raise dg.Failure(str(error), allow_retries=False) from None
+
+
+def _partitions(context: dg.AssetExecutionContext, config: BuildConfig) -> Collection[str] | None:
+    if not (context.has_partition_key or context.has_partition_key_range):
+        return config.partitions
+    # Whoever chooses all that the UI lists also means the deliveries that it has not heard of yet.
+    chosen = set(context.partition_keys)
+    return None if chosen.issuperset(context.instance.get_dynamic_partitions(str(DELIVERIES.name))) else chosen

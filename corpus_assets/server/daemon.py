@@ -59,7 +59,7 @@ async def _advance(backfill: PartitionBackfill, log: logging.Logger, server: Any
 
 if __name__ == "__main__":
     for owner, name, ours in (
-        (controller, "DEFAULT_DAEMON_INTERVAL_SECONDS", 0.25),  # between looks at the backfills; it has no setting
+        (controller, "DEFAULT_DAEMON_INTERVAL_SECONDS", 0.5),  # between looks at the backfills; it has no setting
         (backfill_loop, "execute_asset_backfill_iteration", _advance),
         (asset_backfill, "execute_asset_backfill_iteration_inner", _choose_runs),
         (AssetGraphView, "get_entity_subset_in_range", _in_range),

@@ -5,12 +5,13 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from pathlib import Path
 
 import pytest
 import sqlalchemy
 
 from corpus_assets.engine.graph import PARTITIONED, STAGES
-from tests.processes import CORPUS, free_port, started, wait_until
+from tests.processes import CORPUS, free_port, listening, started, wait_until
 from tests.test_docs import ROOT, blocks
 from tests.ui import backfill, finished_backfills, serving
 
@@ -27,7 +28,7 @@ def database(monkeypatch):
         with started(
             "postgres", "-D", folder, "-h", "127.0.0.1", "-p", port, "-k", "", user=user, cwd=folder
         ) as server:
-            wait_until(lambda: subprocess.call(["pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]) == 0)
+            wait_until(lambda: listening(port) and "ready" in Path(folder, "postmaster.pid").read_text().split())
             monkeypatch.setenv("DAGSTER_PG_URL", url := f"postgresql+psycopg2://team@127.0.0.1:{port}/postgres")
             with sqlalchemy.create_engine(
                 url, isolation_level="AUTOCOMMIT", poolclass=sqlalchemy.NullPool

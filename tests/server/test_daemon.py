@@ -41,18 +41,19 @@ def test_a_backfill_of_everything_is_one_run_whether_it_succeeds_or_fails(shop, 
         assert shop.json("plan")["stale"]["tokens"] == EN
 
         before = instance.get_runs_count()
+        shop.deliver("en", [english("not yet listed")], "2026-03-09.jsonl")
         with shop.project.store.locked():
             backfill(url, ASSETS, keys)
             wait_until(lambda: statuses(url, "tokens") == (0, 0, 4))
         assert finished_backfills(url, 2)[0] == "COMPLETED_SUCCESS"
         assert instance.get_runs_count() == before + 1
-        assert statuses(url, "tokens") == (4, 0, 0) and not shop.json("plan")["stale"]
+        assert statuses(url, "tokens") == (5, 0, 0) and not shop.json("plan")["stale"]
 
         shop.write("data/en/2026-03-02.jsonl.gz", b"\x1f\x8b damaged")
-        backfill(url, ASSETS, keys)
+        backfill(url, ASSETS, [*keys, "en|2026-03-09"])
         assert finished_backfills(url, 3)[0] == "COMPLETED_FAILED"
         assert instance.get_runs_count() == before + 2
-        assert statuses(url, "tokens") == (3, 1, 0)
+        assert statuses(url, "tokens") == (4, 1, 0)
 
 
 def test_a_run_can_be_stopped_and_none_outlives_the_ui(shop, instance):
