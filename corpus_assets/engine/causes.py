@@ -82,6 +82,14 @@ class Comparison:
             self._known[asset, key] = list(dict.fromkeys([*found, *own]))
         return self._known[asset, key]
 
+    def upgrade(self, asset: str) -> list[Cause]:
+        """The change in a stage's version, if there is one."""
+        old, new = self.before_stages.get(asset), self.after_stages[asset]
+        if old and old.version == new.version:
+            return []
+        text = f"version {old.version} → {new.version}" if old else "is new"
+        return [Cause("code", asset, asset, f"code: stage {asset} {text}")]
+
     def _serves(self, asset: str, key: str) -> bool:
         """Whether the change in an unpartitioned asset is in the part of it that a partition uses."""
         per = getattr(STAGES.get(asset), "per", None)
@@ -95,15 +103,12 @@ class Comparison:
         if asset == "raw":
             text = _delivery(self.before.partitions.get(key), self.after.partitions.get(key))
             return [Cause("delivery", asset, key, f"delivery {key}: {text}")] if text else []
-        old, new = self.before_stages.get(asset), self.after_stages[asset]
-        if not old or old.version != new.version:
-            text = f"version {old.version} → {new.version}" if old else "is new"
-            return [Cause("code", asset, asset, f"code: stage {asset} {text}")]
+        upgrade = self.upgrade(asset)
         found = [change for scope in self._scopes(asset, key) for change in self._settings_changes(asset, scope)]
-        if found:
+        if found or upgrade:
             # A profile brings its own limits; it is the key that the user changed.
             found.sort(key=lambda change: not change.key.endswith(".profile"))
-            return [Cause.of_change(asset, change) for change in found]
+            return [*(Cause.of_change(asset, change) for change in found), *upgrade]
         fitted, now = self.before.whole.get(asset, {}), self.after.whole.get(asset, {})
         if isinstance(STAGES.get(asset), PinStage) and any(
             fitted[name] != now.get(name) for name in fitted if name in now or not name or not now

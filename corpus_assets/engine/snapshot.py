@@ -33,7 +33,7 @@ def since_latest(survey: Survey) -> Comparison | None:
 
 
 def all_causes(comparison: Comparison) -> list[Cause]:
-    """Every cause of every change, and then the recipe changes that altered no output."""
+    """Every cause of every change, and then the recipe changes and upgrades that altered no output."""
     causes = [
         cause
         for asset in comparison.after_stages
@@ -44,8 +44,9 @@ def all_causes(comparison: Comparison) -> list[Cause]:
     edits = [
         Cause.of_change("snapshot", change) for change in changes(comparison.before.recipe, comparison.after.recipe)
     ]
+    upgrades = [cause for asset in comparison.after_stages for cause in comparison.upgrade(asset)]
     first: dict[tuple[str, str], Cause] = {}
-    for cause in (*causes, *edits):
+    for cause in (*causes, *edits, *upgrades):
         first.setdefault((cause.kind, cause.subject), cause)
     return list(first.values())
 
@@ -67,7 +68,7 @@ def record_snapshot(survey: Survey, message: str) -> None:
         id=f"{state.recipe['name']}_{now:%Y%m%d}_{_kind(causes) if parent else 'initial'}_{content[:8]}",
         parent=parent.id if parent else None,
         time=now.isoformat(timespec="seconds"),
-        message=message or told or "first build",
+        message=message or told or ("built again" if parent else "first build"),
         product=corpus_assets.__version__,
         commit=_git_commit(survey.project.root),
         recipe=state.recipe,

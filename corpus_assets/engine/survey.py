@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from corpus_assets.engine.causes import stage_records
 from corpus_assets.engine.fingerprints import Fingerprints
 from corpus_assets.engine.graph import PARTITIONED, PIN_STAGES, SNAPSHOT, STAGES, WHOLE_STAGES, reads_partitions
 from corpus_assets.engine.intake import look_up_intake
@@ -96,8 +97,9 @@ class Survey:
         """Whether the latest snapshot is of exactly this state."""
         latest = self.snapshots.latest()
         records = {key: digest(partition) for key, partition in self.state.partitions.items()}
-        mine = [self.state.recipe, records, self.state.whole]
-        return latest is not None and digest([latest.recipe, latest.partitions, latest.whole]) == digest(mine)
+        mine = [self.state.recipe, records, self.state.whole, stage_records()]
+        theirs = latest and [latest.recipe, latest.partitions, latest.whole, latest.stages]
+        return digest(theirs) == digest(mine)
 
     def outgrown_pins(self) -> list[str]:
         """Pins that were fitted when there was under a tenth of today's text."""

@@ -116,3 +116,8 @@ Count = Annotated[int, Field(gt=0), BeforeValidator(_count, json_schema_input_ty
 Number = Annotated[float, BeforeValidator(_percent, json_schema_input_type=float | str)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+
+
+def added(default: Any) -> Any:
+    """A key that earlier snapshots lack. At its default it is left out of new ones too, or it would show as an edit."""
+    return Field(default=default, exclude_if=lambda value: value == default)

@@ -5,7 +5,7 @@ import re
 
 from pydantic import field_validator
 
-from corpus_assets.recipe.base import Name
+from corpus_assets.recipe.base import Name, added
 from corpus_assets.recipe.compliance import Terms
 from corpus_assets.recipe.reading import Reading
 
@@ -19,7 +19,7 @@ class Source(Reading, Terms):
     """The domain that its documents join. Left out: the source's name."""
     date: dt.date | None = None
     """The delivery date of files whose path holds none."""
-    one_delivery: bool = False
+    one_delivery: bool = added(False)
     """Take all the files for one delivery, whatever dates their paths hold, as when those are part of titles."""
     priority: int = 0
     """Among duplicates, the copy from the source with the highest priority is kept."""

@@ -1,6 +1,7 @@
 """What a released version stored must open whole in every later one. Never rebuild a fixture to make this pass."""
 
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -39,3 +40,14 @@ def test_a_project_of_format_1_opens_whole(stored):
 def test_a_newer_format_is_refused(stored, file, content):
     stored.write(file, content)
     assert "newer corpus-assets" in stored.refusal("plan")
+
+
+def test_an_upgrade_shows_as_one_and_hides_no_edit_made_beside_it(stored):
+    recipe = (stored.root / "corpus.yaml").read_text()
+    stored.build()
+    upgrade = stored.json("diff")
+    assert upgrade["recipe"] == [] and upgrade["documents"]["removed"] == 0
+    assert "_upgrade_" in upgrade["after"] and all(cause.startswith("code: ") for cause in upgrade["causes"])
+    stored.write("corpus.yaml", re.sub(r"(too_short: \{min: )\d+", r"\g<1>1", recipe))
+    stored.build()
+    assert "too_short.min" in stored.json("diff", "latest~2", "latest")["causes"][0]
