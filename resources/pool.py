@@ -13,7 +13,6 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
-from unittest import mock
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.resources.progress import progress_bar, tracked
@@ -79,8 +78,14 @@ class Pool:
     def _start(self, modules: Iterable[str]) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([__name__, *modules])
-        with mock.patch.dict(os.environ, _ONE_THREAD | _KEEP_MEMORY):
+        ours = dict(os.environ)
+        try:
+            os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
             multiprocessing.forkserver.ensure_running()
+        finally:
+            for name in _ONE_THREAD | _KEEP_MEMORY:
+                del os.environ[name]
+            os.environ.update(ours)
         self._executor = ProcessPoolExecutor(self._workers, context, _set_up_worker)
         return self._executor
 

@@ -101,7 +101,7 @@ class Build:
                 "That suits training from scratch only; to continue a model, name its tokenizer."
             )
         read = self._read(survey.partitions, wanted | upstream("extracted")) if sampled else self._read(keys, wanted)
-        self._make([stage for stage in early if stage not in sampled])
+        self._make([stage for stage in early if stage not in sampled and not stage.per])
         failed = read()
         if failed or late or sampled:
             self._require_documents(failed)

@@ -22,7 +22,7 @@ from corpus_assets.privacy.masking import mask_texts
 from corpus_assets.recipe.cleaning import EntryList
 from corpus_assets.text.buffers import utf8
 
-_SAMPLE = ["Bonjour", "联系人王芳，tea@example.org，010-87654321"]
+_SAMPLE = ["Bonjour", "联系人王芳，tea@example.co.nz，+44 20 7946 0958"]
 _TEXTS = pa.chunked_array(normalised(_SAMPLE, code=False, simplify=False))
 
 identify_languages(_TEXTS, "prose")

@@ -89,7 +89,7 @@ class Whole:
         tasks = [fit for _, fit in fits.values()]
         sizes = [fit.size for fit in tasks]
         # A lone pin is fitted here, where its library may use every core.
-        made = (compute if stage.per and any(sizes) else Inline()).map(_fit, tasks, label=stage.name, sizes=sizes)
+        made = (compute if stage.per else Inline()).map(_fit, tasks, label=stage.name, sizes=sizes)
 
         def finish() -> None:
             for (name, (scope, fit)), output in zip(fits.items(), made, strict=True):
