@@ -1,6 +1,7 @@
 """Tokenises a shard."""
 
 import functools
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +11,12 @@ import pyarrow.compute as pc
 from corpus_assets.mixing.encoders import best_encoder
 from corpus_assets.stage.declare import NoSettings
 from corpus_assets.stage.shard import Shard
-from corpus_assets.store.objects import Store
+from corpus_assets.store.objects import Output, Store
 
 if TYPE_CHECKING:
     from corpus_assets.mixing.chat import ChatEncoder
 
+_BATCH_BYTES = 1 << 18
 _CHAT = pa.schema({"loss": pa.list_(pa.int32()), "second": pa.int32()})
 
 
@@ -29,10 +31,7 @@ def tokenize(*, shard: Shard, settings: NoSettings) -> pa.Table:
     dtype = pin.stats["dtype"]
     plain = pc.is_null(documents["roles"])
     texts = documents["text"] if documents["roles"].null_count == len(documents) else documents["text"].filter(plain)
-    column = pa.array([], pa.large_list(pa.from_numpy_dtype(np.dtype(dtype))))
-    if len(texts):
-        ids, offsets = _encoder(shard.store, pin.files["tokenizer.json"])(texts.to_pylist())
-        column = pa.LargeListArray.from_arrays(offsets, ids.astype(dtype))
+    column = _encoded(shard.store, pin, texts)
     chat = pa.table([pa.nulls(len(texts), field.type) for field in _CHAT], _CHAT)
     if len(texts) < len(documents):
         talks = documents.filter(pc.invert(plain))
@@ -57,6 +56,17 @@ def tokenize(*, shard: Shard, settings: NoSettings) -> pa.Table:
             "unlearnable": pc.equal(pc.list_value_length(chat["loss"]), 0),
         }
     )
+
+
+def _encoded(store: Store, pin: Output, texts: pa.ChunkedArray) -> pa.LargeListArray:
+    """A little at a time, so that the strings and the wide ids stay in the processor's cache."""
+    ids, counts = [np.empty(0, pin.stats["dtype"])], [np.zeros(1, np.int64)]
+    batches = np.cumsum(pc.binary_length(texts).to_numpy()) // _BATCH_BYTES
+    for start, end in pairwise([*np.flatnonzero(np.diff(batches, prepend=-1)).tolist(), len(texts)]):
+        found, offsets = _encoder(store, pin.files["tokenizer.json"])(texts[start:end].to_pylist())
+        ids.append(found.astype(ids[0].dtype))
+        counts.append(np.diff(offsets))
+    return pa.LargeListArray.from_arrays(np.concatenate(counts).cumsum(), np.concatenate(ids))
 
 
 _encoder = functools.lru_cache(maxsize=2)(best_encoder)
