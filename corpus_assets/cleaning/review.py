@@ -1,6 +1,7 @@
 """Lists for a person to read. Nothing is dropped or removed by them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from corpus_assets.stage.declare import NoSettings
 from corpus_assets.stage.sample import Sample
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.objects import Output
+from corpus_assets.store.state import Partition
 from corpus_assets.store.tables import put_table
 
 _NEWEST_SHARDS, _LISTED, _LEAST_DOCUMENTS = 8, 100, 3
@@ -39,7 +41,9 @@ def _shared_by(shards: list[Shard]) -> list[dict[str, Any]]:
 
 
 def flagged(*, corpus: Corpus, settings: NoSettings) -> Output:
-    with corpus.database(signals=lambda stats: any(name.startswith("sensitive.") for name in stats)) as db:
+    holding = [partition for partition in corpus.partitions if _holds_keywords(partition)]
+    any_one = next(partition for partition in corpus.partitions if partition.shards)
+    with replace(corpus, partitions=holding or [any_one]).database() as db:
         db.execute(
             """
             CREATE TEMP TABLE found AS
@@ -51,3 +55,7 @@ def flagged(*, corpus: Corpus, settings: NoSettings) -> Output:
         )
         table = corpus.put(db.sql("FROM found ORDER BY spam_share DESC, len(topics) DESC, doc_id"))
         return Output({"table": table}, {"documents": db.sql("SELECT count(*) FROM found").fetchall()[0][0]})
+
+
+def _holds_keywords(partition: Partition) -> bool:
+    return any(name.startswith("sensitive.") for shard in partition.shards for name in shard.outputs["signals"].stats)

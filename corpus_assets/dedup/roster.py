@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from corpus_assets.dedup.dropped import dropped_ids
@@ -49,9 +48,6 @@ class Roster:
     @classmethod
     def read(cls, corpus: Corpus, settings: DuplicateSettings) -> Roster:
         dropped = dropped_ids(corpus)
-        rated = (
-            "quality" in pq.read_schema(corpus.store.path(corpus.shards[0].outputs["eligible"].files["table"])).names
-        )
         sizes = [shard.outputs["signatures"].stats["documents"] for shard in corpus.shards]
         bounds = np.cumsum([0, *sizes])
         count = int(bounds[-1])
@@ -69,9 +65,9 @@ class Roster:
             written[start:end] = table["written"].cast(pa.int64()).fill_null(_UNDATED).to_numpy()
             if shard.outputs["held_out"].stats["member"]:
                 member[start:end] = column(shard, "held_out", "member").to_numpy()
-            if rated:
-                scores = column(shard, "eligible", "quality").filter(column(shard, "eligible", "drop_reason").is_null())
-                quality[start:end] = np.rint(scores.fill_null(1).to_numpy() * 10)
+            judged = read_table(shard.store, shard.outputs["eligible"].files["table"], ["quality", "drop_reason"])
+            scores = judged["quality"].filter(judged["drop_reason"].is_null())
+            quality[start:end] = np.rint(scores.fill_null(1).to_numpy() * 10)
         doc_ids = pa.chunked_array(ids, pa.large_string()).combine_chunks()
         live = np.ones(count, bool)
         if len(dropped):

@@ -103,12 +103,13 @@ class Survey:
 
     def outgrown_pins(self) -> list[str]:
         """Pins that were fitted when there was under a tenth of today's text."""
-        grown = []
+        grown, settled = [], self.settled()
+        state = self.snapshots.state(settled) if settled else self.state
         for stage in PIN_STAGES:
             for name, pin in self.pins.lock.pins.get(stage.name, {}).items():
                 now = sum(
                     shard.outputs["extracted"].stats["bytes"]
-                    for partition, shard in self.state.shards()
+                    for partition, shard in state.shards()
                     if name in ("", partition.source if stage.per == "source" else shard.domain)
                 )
                 if 0 < 10 * pin.corpus_bytes <= now:

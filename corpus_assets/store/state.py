@@ -51,10 +51,11 @@ class Partition(msgspec.Struct):
 
     def outputs(self, asset: str) -> list[Output] | None:
         """The asset's output for each parcel or shard; None while any is missing."""
-        if asset != "raw" and not all("extracted" in parcel.outputs for parcel in self.parcels):
+        try:
+            read = [parcel.outputs["raw" if asset == "raw" else "extracted"] for parcel in self.parcels]
+            return read if asset in ("raw", "extracted") else [shard.outputs[asset] for shard in self.shards]
+        except KeyError:
             return None
-        units = self.parcels if asset in ("raw", "extracted") else self.shards
-        return [unit.outputs[asset] for unit in units] if all(asset in unit.outputs for unit in units) else None
 
     def all_outputs(self) -> Iterator[Output]:
         for parcel in self.parcels:
