@@ -28,10 +28,9 @@ _CLAUSE_MARKS = "，。；：？！、,"
 
 
 def pin_language_models(*, sample: Sample, settings: LanguageModelSettings) -> Output:
-    facts = [shard.outputs["extracted"].stats for shard in sample.shards]
-    count, size = (sum(fact[what] for fact in facts) for what in ("documents", "bytes"))
+    count = sum(shard.outputs["extracted"].stats["documents"] for shard in sample.shards)
     model = settings.perplexity.model if settings.perplexity.enabled else None
-    if not model and (count < _LEAST_DOCUMENTS or size < _LEAST_BYTES):
+    if not model and (count < _LEAST_DOCUMENTS or sample.size < _LEAST_BYTES):
         return Output({})
     documents = sample.documents("language", size=_SAMPLE_BYTES, longest=_SAMPLE_CHARACTERS)
     counts = pc.value_counts(documents["language"]).to_pylist()

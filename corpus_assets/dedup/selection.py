@@ -10,11 +10,9 @@ import xxhash
 
 from corpus_assets.dedup.dropped import drops_any, gather_dropped
 from corpus_assets.dedup.stages import SelectionSettings
-from corpus_assets.stage.corpus import Corpus
+from corpus_assets.stage.corpus import Corpus, spill_early
 from corpus_assets.store.objects import Output
 
-# Past this the joins spill to the store. DuckDB's own limit is most of the machine.
-_MEMORY_MB, _THREAD_MB = 2000, 128
 # Members validate in order of id, as far as the cap allows. The rest of them train.
 _VALIDATING = """
     CREATE TABLE validating AS
@@ -63,8 +61,7 @@ def select(*, corpus: Corpus, settings: SelectionSettings) -> Output:
     files = [shard.outputs["tokens"].files["bulk"] for shard in corpus.shards]
     deciding = {name: drops_any for name, output in corpus.shards[0].outputs.items() if "passed" in output.stats}
     with corpus.database(held_out=itemgetter("member"), **deciding) as db:
-        (threads,) = db.sql("SELECT current_setting('threads')").fetchall()[0]
-        db.execute(f"SET memory_limit = '{max(_MEMORY_MB, _THREAD_MB * threads)}MB'")
+        spill_early(db)
         gather_dropped(db)
         db.register("token_files", pa.table({"shard": range(len(files)), "token_file": files}))
         db.execute(_VALIDATING, {"cap": settings.validation_tokens})

@@ -24,7 +24,8 @@ _CHATML = (
     b"{% endfor %}{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}"
 )
 _PLAIN_CONFIG = {"tokenizer_class": "PreTrainedTokenizerFast"}
-_TRAINING_BYTES = 16 << 20
+# Half the text takes half the time to train on and gives 1.5% more tokens, which only a small corpus can afford.
+_TRAINING_SHARE, _LEAST_BYTES, _MOST_BYTES = 0.05, 6 << 20, 16 << 20
 # Runs of letters are cut short because training is quadratic in their length, and Chinese has no spaces.
 _PIECES = r"[^\r\n\p{L}\p{N}]?\p{L}{1,24}|\p{N}| ?[^\s\p{L}\p{N}]{1,24}[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 
@@ -112,7 +113,8 @@ def _trained(sample: Sample, settings: TokenizerSettings) -> bytes:
         special_tokens=[settings.separator or _SEPARATORS[0], "<|im_start|>", "<|im_end|>"],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
     )
-    tokenizer.train_from_iterator(sample.documents(size=_TRAINING_BYTES)["text"].to_pylist(), trainer)
+    size = min(max(int(_TRAINING_SHARE * sample.size), _LEAST_BYTES), _MOST_BYTES)
+    tokenizer.train_from_iterator(sample.documents(size=size)["text"].to_pylist(), trainer)
     tokenizer.add_tokens(list(Augmentation.model_fields["markers"].default))
     return str(tokenizer.to_str()).encode()
 

@@ -5,7 +5,10 @@ tokens, each `offset` tokens into it.
 """
 
 import bisect
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, groupby, islice
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -16,6 +19,7 @@ from corpus_assets.store.views import literal
 
 # Conversations that are packed together. More would fill samples little better, and make one change move more of them.
 _POOL = 4096
+_BIN_COLUMNS = pa.schema({"doc_id": pa.string(), "name": pa.string(), "offset": pa.int32()})
 
 _DOCUMENTS = """
     CREATE TEMP TABLE drawable AS
@@ -76,7 +80,9 @@ def create_units(db: duckdb.DuckDBPyConnection, mixture: Mixture, marker: int) -
         block = max(mixture.block_tokens, length)
         db.execute(_BLOCKS, {"truncate": mixture.truncate or 1 << 62, "block": block, "marker": marker})
         return {}
-    db.register("bins", _bins(db.execute(_FITTING, {"length": length, "seed": str(mixture.seed)}).fetchall(), length))
+    db.execute(_FITTING, {"length": length, "seed": str(mixture.seed)})
+    documents = chain.from_iterable(iter(partial(db.fetchmany, _POOL), []))
+    db.register("bins", pa.concat_tables([_BIN_COLUMNS.empty_table(), *_bins(documents, length)]))
     db.execute(_BINS, {"length": length})
     return dict(
         db.sql("SELECT domain, count(*) FROM drawable ANTI JOIN units USING (doc_id) GROUP BY 1 ORDER BY 1").fetchall()
@@ -88,16 +94,15 @@ def supplies(db: duckdb.DuckDBPyConnection, split: str) -> dict[Stream, int]:
     return {(domain, part): size for domain, part, size in db.execute(query, [split]).fetchall()}
 
 
-def _bins(documents: list[tuple[str, str, str, str, int]], length: int) -> pa.Table:
+def _bins(documents: Iterable[tuple[Any, ...]], length: int) -> Iterator[pa.Table]:
     """Best fit, longest first. A sample is named for the first document in it."""
-    placed = []
     for _, stream in groupby(documents, key=lambda document: document[:3]):
-        sized = [(size, doc_id) for *_, doc_id, size in stream]
-        for first in range(0, len(sized), _POOL):
+        while pool := [(size, doc_id) for *_, doc_id, size in islice(stream, _POOL)]:
+            placed = []
             gaps: list[tuple[int, str]] = []
-            for size, doc_id in sorted(sized[first : first + _POOL], reverse=True):
+            for size, doc_id in sorted(pool, reverse=True):
                 place = bisect.bisect_left(gaps, (size, ""))
                 gap, name = gaps.pop(place) if place < len(gaps) else (length, doc_id)
                 placed.append({"doc_id": doc_id, "name": name, "offset": length - gap})
                 bisect.insort(gaps, (gap - size, name))
-    return pa.Table.from_pylist(placed, pa.schema({"doc_id": pa.string(), "name": pa.string(), "offset": pa.int32()}))
+            yield pa.Table.from_pylist(placed, _BIN_COLUMNS)

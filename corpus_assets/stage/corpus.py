@@ -19,6 +19,7 @@ from corpus_assets.store.state import Partition
 from corpus_assets.store.tables import put_batches
 from corpus_assets.store.views import scan
 
+_MEMORY_MB, _THREAD_MB = 1000, 256
 _PLACES = ", file_index::INTEGER AS shard, file_row_number::INTEGER AS row"
 
 Connect = Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
@@ -76,3 +77,9 @@ class Corpus:
     def _add_view(self, db: duckdb.DuckDBPyConnection, name: str, outputs: Sequence[Output], more: str = "") -> None:
         tables = scan(self.store, [output.files["table"] for output in outputs])
         db.execute(f'CREATE VIEW "{name}" AS SELECT *{more} FROM {tables}')
+
+
+def spill_early(db: duckdb.DuckDBPyConnection) -> None:
+    """For joins and sorts of every document. DuckDB's own limit is most of the machine."""
+    (threads,) = db.sql("SELECT current_setting('threads')").fetchall()[0]
+    db.execute(f"SET memory_limit = '{max(_MEMORY_MB, _THREAD_MB * threads)}MB'")

@@ -22,6 +22,11 @@ class Sample:
     mask: Callable[[pa.ChunkedArray], pa.Array]
     """Masks personal data, since pins leave the project with its recipe."""
 
+    @property
+    def size(self) -> int:
+        """The bytes of text that there are to draw from."""
+        return sum(shard.outputs["extracted"].stats["bytes"] for shard in self.shards)
+
     def documents(self, *columns: str, size: int, longest: int = 20_000) -> pa.Table:
         """About `size` bytes of masked `text`, each document cut to `longest` characters, in order of `doc_id`.
 
