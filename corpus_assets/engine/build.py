@@ -25,6 +25,7 @@ from corpus_assets.engine.shards import advance
 from corpus_assets.engine.snapshot import publish, record_snapshot
 from corpus_assets.engine.survey import Survey
 from corpus_assets.errors import CorpusError, RecipeError, listed
+from corpus_assets.mixing.scarcity import doubtful_domains, require_enough
 from corpus_assets.stage.compute import Compute
 from corpus_assets.stage.declare import CorpusStage, PinStage, WholeStage
 
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from corpus_assets.stage.corpus import Connect
 
 _log = logging.getLogger(__name__)
+# Less work than this is worth doing for the sake of a refusal with exact figures.
+_WORTH_SPARING = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,8 @@ class Build:
         if failed or late or sampled:
             self._require_documents(failed)
         self._make(early)  # a routed domain, and so its pins, is known only now
+        if "mixture" in wanted and not failed:
+            self._require_enough(keys, wanted)
         advanced = self._advance([key for key in keys if key not in failed], wanted)
         for stage in late:  # loaded while the workers are busy, and not while they wait
             if survey.whole.missing(stage) and stage.name not in ASIDE:
@@ -132,6 +137,16 @@ class Build:
         if not any(self.survey.state.shards()):
             raise CorpusError(_failures(failed) if failed else "The sources hold no documents. Check their paths.")
 
+    def _require_enough(self, keys: Collection[str], stages: Collection[str]) -> None:
+        """Takes the domains that may be too small for their shares through first, if much work waits behind them."""
+        survey = self.survey
+        if not (doubtful := doubtful_domains(survey.project.recipe, survey.state)):
+            return
+        rest = [(route, shard) for route, _, shard in survey.routed(keys, stages) if shard.domain not in doubtful]
+        if sum(route.effort(shard.outputs) for route, shard in rest) >= _WORTH_SPARING:
+            self._advance(keys, stages, doubtful)()
+            require_enough(survey.project.recipe, survey.state, doubtful)
+
     def _read(self, keys: Collection[str], stages: Collection[str]) -> Callable[[], dict[str, str]]:
         """Like `_advance` and `_start`, it sets the workers going and gives the function that waits for them."""
         survey = self.survey
@@ -148,9 +163,12 @@ class Build:
 
         return finish
 
-    def _advance(self, keys: Collection[str], stages: Collection[str]) -> Callable[[], None]:
+    def _advance(
+        self, keys: Collection[str], stages: Collection[str], domains: Collection[str] = ()
+    ) -> Callable[[], None]:
         names = {stage.name for stage in SHARD_STAGES if stage.name in stages}
         work = [entry for entry in self.survey.routed(keys, names) if not entry[2].outputs.keys() >= names]
+        work = [entry for entry in work if not domains or entry[2].domain in domains]
         tasks = [(route, shard.outputs) for route, _, shard in work]
         sizes = [route.effort(outputs) for route, outputs in tasks]
         results = self.compute.map(advance, tasks, label="cleaning to tokens", sizes=sizes)

@@ -158,6 +158,11 @@ def _schedule(mixture: Mixture, shares: Shares) -> list[Stretch]:
     return schedule
 
 
+def mean_shares(mixture: Mixture, first: Shares) -> Shares:
+    """Over the whole of its schedule."""
+    return _mean(_schedule(mixture, first))
+
+
 def _mean(schedule: list[Stretch]) -> Shares:
     names = {name for stretch in schedule for name in stretch.start | stretch.end}
     return normalised({n: sum(s.length * (s.start.get(n, 0) + s.end.get(n, 0)) for s in schedule) for n in names})
@@ -171,12 +176,12 @@ def _refuse(quotas: Quotas, domain: str, room: int, most: int) -> NoReturn:
     raise CorpusError(
         f"Domain `{domain}` has {size:,} tokens{f' in `{part}`' if part else ''}, so {float(share):.1%} of "
         f"{quotas.samples * mixture.sequence_length:,} would take {float(needed):,.2f} epochs; `max_epochs` is "
-        f"{mixture.max_epochs:g}. The largest share that fits is {_floored(room / quotas.samples)}; at this share the "
+        f"{mixture.max_epochs:g}. The largest share that fits is {floored(room / quotas.samples)}; at this share the "
         f"largest `tokens` is {most * mixture.sequence_length:,}."
     )
 
 
-def _floored(share: float) -> str:
+def floored(share: float) -> str:
     """To three figures, and never rounded up, so that the share as printed fits."""
     places = max(2 - math.floor(math.log10(100 * share)), 0) if share else 0
     return f"{math.floor(100 * share * 10**places) / 10**places:.{places}f}%"

@@ -10,13 +10,15 @@ import functools
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.recipe.base import RecipeFile
@@ -70,14 +72,26 @@ def find_listed(documents: pa.Table, takedowns: Takedowns, prints: Iterable[Prin
     """The rows that are listed or are copies, each with the mark of its entry."""
     keys = entries(takedowns)
     found = dict(_copies(documents["text"], list(prints)))
-    ids, sources, own_ids, urls = (documents[name].to_pylist() for name in ("doc_id", "source", "source_id", "url"))
     hashed = any(len(key) == 64 for key in keys)
-    hashes = [text_hash(text) for text in documents["text"].to_pylist()] if hashed else [None] * len(ids)
-    for row, (doc_id, source, own, url, content) in enumerate(zip(ids, sources, own_ids, urls, hashes, strict=True)):
+    rows = np.flatnonzero(_may_be_listed(documents, keys) | hashed)
+    documents = documents.take(rows) if len(rows) < len(documents) else documents
+    columns = [documents[name].to_pylist() for name in ("doc_id", "source", "source_id", "url")]
+    hashes = [text_hash(text) for text in documents["text"].to_pylist()] if hashed else [None] * len(rows)
+    for row, doc_id, source, own, url, content in zip(rows.tolist(), *columns, hashes, strict=True):
         places = (_address(place) for place in (url, own if own and "://" in own else None) if place)
         if key := next((key for key in (doc_id, own, f"{source}:{own}", content, *places) if key in keys), None):
             found[row] = mark(key)
     return found
+
+
+def _may_be_listed(documents: pa.Table, keys: Collection[str]) -> NDArray[np.bool_]:
+    """By id or by address. It spares most documents a look in Python."""
+    own = documents["source_id"].fill_null("")
+    names = pa.array([*keys, *(key[colon.end() :] for key in keys for colon in re.finditer(":", key))], pa.string())
+    tests = [pc.is_in(documents["doc_id"], names), pc.is_in(own, names)]
+    if any(key.startswith("//") for key in keys):
+        tests += [documents["url"].is_valid(), pc.match_substring(own, "://")]
+    return np.asarray(functools.reduce(pc.or_, tests))
 
 
 def gather_prints(store: Store, takedowns: Takedowns, tables: Iterable[str] = ()) -> list[Print]:

@@ -208,3 +208,15 @@ def test_packing_gives_the_same_bytes_however_its_rows_and_tasks_are_cut(shop, m
     assert len(packed) == 3
     for path in packed:
         assert path.read_bytes() == (shop.root / "releases/main" / path.relative_to(shop.root / "again")).read_bytes()
+
+
+def test_a_share_that_a_small_domain_cannot_fill_is_refused_before_the_others_are_cleaned(shop, monkeypatch):
+    monkeypatch.setattr("corpus_assets.engine.build._WORTH_SPARING", 1)
+    shop.stock(40).deliver("rare", [english("rare", 4)])
+    shop.set("mixture", {"sequence_length": 64, "tokens": 20_000, "weights": {"en": 0.7, "rare": 0.3}, "validation": 0})
+    with pytest.raises(CorpusError, match=r"`rare` has .* epochs or more.*largest share that fits is [\d.]+%"):
+        shop.build()
+    assert [key[:2] for key in shop.json("plan")["stale"]["tokens"]] == ["en", "en", "zh", "zh"]
+    shop.set("mixture.weights", {"en": 0.96, "rare": 0.04})
+    shop.build()
+    assert shop.train == shop.fresh().train
