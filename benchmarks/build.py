@@ -9,7 +9,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import corpus, corpus_files, recipe_for, records, row, run
+from benchmarks.measure import corpus, corpus_files, peer_cost, recipe_for, records, row
 
 _SAMPLE = 0.08
 
@@ -23,7 +23,7 @@ def main() -> None:
     files = corpus_files(options.data, "zh_", "en_")
     texts = [record["text"] for path in files for record in records(path)]
     sample = random.Random(0).sample(texts, int(_SAMPLE * len(texts)))
-    size, sample_size = (sum(len(text.encode()) for text in some) / 1e6 for some in (texts, sample))
+    size = sum(len(text.encode()) for text in texts) / 1e6
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         corpus(scratch, "demo", "warm", "--json")  # compiles the kernels, which happens once for an install
@@ -32,11 +32,8 @@ def main() -> None:
             (project := scratch / f"ours{number}").mkdir()
             (project / "corpus.yaml").write_text(json.dumps(recipe_for(files)))
             costs.append(corpus(project, "build", "--json"))
-        (scratch / "sample").mkdir()
-        (scratch / "sample/all.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in sample))
-        peer = run(options.peer, Path(__file__).with_name("peer_pipeline.py"), scratch / "sample", scratch / "peer")
+        sample_size, theirs = peer_cost(options.peer, sample, scratch)
     ours = sorted(costs, key=lambda cost: cost.cpu)[len(costs) // 2]
-    theirs = json.loads(peer.output)["cpu"]
     row("tool", "MB", "CPU-seconds", "MB per CPU-second", "seconds", "largest process, MB")
     row("corpus build", size, ours.cpu, size / ours.cpu, ours.wall, round(ours.peak_mb))
     row("datatrove", sample_size, theirs, sample_size / theirs, "", "")

@@ -1,4 +1,4 @@
-"""What each kind of change costs against a full build of the whole corpus, and how long the other commands take.
+"""What each kind of change costs against a full build of the whole corpus.
 
 After each change, train.bin is compared with that of a fresh build with the same pins.
 """
@@ -71,23 +71,6 @@ def changes(data: Path, scratch: Path, check: bool) -> None:
     report("none", build(project, recipe), "")
     for name in edits(recipe, project, data):
         report(name, build(project, recipe), equals_fresh(project) if check else "")
-    recipe["domains"]["code"]["rules"] = {"too_short": {"min": 50}}
-    (project / "corpus.yaml").write_text(json.dumps(recipe))
-    row("command", "seconds")
-    for command in (
-        ["--help"],
-        ["plan"],
-        ["preview"],
-        ["log"],
-        ["sql", "SELECT domain, sum(tokens) FROM documents WHERE kept GROUP BY 1"],
-        ["why", "en_c4/7"],
-        ["diff", "latest~2", "latest~1"],
-        ["blame", "--metric", "tokens:law"],
-        ["report"],
-        ["restore", "latest~4", "--to", scratch / "old"],
-        ["verify"],
-    ):
-        row(command[0], corpus(project, *command).wall)
 
 
 def partitions(data: Path, scratch: Path, counts: list[int]) -> None:

@@ -85,6 +85,14 @@ def corpus(project: Path, *arguments: object) -> Cost:
     return run(sys.executable, "-m", "corpus_assets", "-C", project, *arguments)
 
 
+def peer_cost(python: str, texts: Sequence[str], scratch: Path) -> tuple[float, float]:
+    """The MB of these texts, and the CPU-seconds that datatrove takes over them."""
+    (scratch / "sample").mkdir()
+    (scratch / "sample/all.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    made = run(python, Path(__file__).with_name("peer_pipeline.py"), scratch / "sample", scratch / "peer")
+    return sum(len(text.encode()) for text in texts) / 1e6, json.loads(made.output)["cpu"]
+
+
 def row(*cells: object) -> None:
     """One line of a Markdown table."""
     print("|", " | ".join(f"{cell:,.2f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)

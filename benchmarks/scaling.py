@@ -6,6 +6,7 @@ so that no copy is a duplicate of another.
 
 import argparse
 import json
+import math
 import random
 import shutil
 import sys
@@ -17,12 +18,13 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from benchmarks.measure import corpus, corpus_files, recipe_for, records, row, run
+from benchmarks.measure import corpus, corpus_files, peer_cost, recipe_for, records, row, run
 
 _HAN, _LETTERS = (
     "的一是在不了有和人这中大为上个国以要时来用们生到作地于出就分对成会可主发年动同工能下过",
     "bcdfgklmpruvy",
 )
+_PEER_MB = 8
 
 
 def varied(texts: list[str], copy: int) -> list[str]:
@@ -60,36 +62,50 @@ def alone(project: Path, texts: Iterable[str]) -> tuple[dict[str, Any], int]:
     return recipe, write(project / "all.jsonl", texts)
 
 
-def measure(name: str, project: Path, made: tuple[dict[str, Any], int], *before: str) -> None:
+def as_delivered(data: Path, start: str) -> tuple[dict[str, Any], int]:
+    files = corpus_files(data, start)
+    return recipe_for(files), sum(len(record["text"].encode()) for path in files for record in records(path))
+
+
+def measure(name: str, project: Path, made: tuple[dict[str, Any], int], peer: str | None, *before: str) -> None:
+    project.mkdir(exist_ok=True)
     (project / "corpus.yaml").write_text(json.dumps(made[0]))
     cost = run(*before, sys.executable, "-m", "corpus_assets", "-C", project, "build", "--json")
     query = "SELECT count(*) AS read, count(tokens) AS tokenised FROM selection"
     (counts,) = json.loads(corpus(project, "sql", query, "--json").output)
     stored = sum(path.stat().st_size for path in project.glob(".corpus/store/objects/*/*"))
     size, share = made[1] / 1e6, f"{counts['tokenised'] / counts['read']:.0%}"
-    row(name, round(size), counts["read"], share, cost.wall, size / cost.cpu, round(cost.peak_mb), stored / made[1])
+    ratio = ""
+    if peer:
+        query = f"SELECT text FROM extracted WHERE hash(doc_id) % {math.ceil(size / _PEER_MB)} = 0"
+        sample = [found["text"] for found in json.loads(corpus(project, "sql", query, "--json").output)]
+        peer_size, peer_cpu = peer_cost(peer, sample, project)
+        ratio = f"{size / cost.cpu / (peer_size / peer_cpu):.1f}"
+    speed = size / cost.cpu
+    row(name, round(size), counts["read"], share, cost.wall, speed, ratio, round(cost.peak_mb), stored / made[1])
+    shutil.rmtree(project)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    parser.add_argument("--peer", help="the Python of an environment with datatrove")
+    options = parser.parse_args()
+    data, peer = options.data, options.peer
     laws = [record["text"] for record in records(data / "corpus/zh_laws.jsonl.zst")]
-    row("input", "MB", "documents", "tokenised", "seconds", "MB per CPU-second", "largest process, MB", "store / text")
+    speeds = ("seconds", "MB per CPU-second", "times datatrove")
+    row("input", "MB", "documents", "tokenised", *speeds, "largest process, MB", "store / text")
     with tempfile.TemporaryDirectory() as name:
         project = Path(name) / "project"
         corpus(Path(name), "demo", "warm", "--json")
-        for label, count, *before in (("one core", 1, "taskset", "-c", "0"), ("all cores", 1), ("ten times", 10)):
-            measure(label, project, copies(data, project, count), *before)
-            shutil.rmtree(project)
-        measure("four huge documents", project, alone(project, ("\n".join(laws[n::4]) for n in range(4))))
-        shutil.rmtree(project)
+        for label, count in (("once", 1), ("ten times", 10)):
+            measure(f"{label}, one core", project, copies(data, project, count), None, "taskset", "-c", "0")
+            measure(f"{label}, all cores", project, copies(data, project, count), peer)
+        measure("four huge documents", project, alone(project, ("\n".join(laws[n::4]) for n in range(4))), None)
         lines = [line for line in dict.fromkeys("\n".join(laws).split("\n")) if 20 <= len(line) <= 80]
         tiny = [text for copy in range(8) for text in varied(lines, copy)][:1_000_000]
-        measure("tiny documents", project, alone(project, tiny))
-        row("command on the tiny documents", "seconds")
-        for command in (["plan"], ["log"], ["sql", "SELECT count(*) FROM documents WHERE kept"], ["why", "all/77"]):
-            row(command[0], corpus(project, *command).wall)
+        measure("tiny documents", project, alone(project, tiny), peer)
+        measure("code", project, as_delivered(data, "code_"), peer)
 
 
 if __name__ == "__main__":

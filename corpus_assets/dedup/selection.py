@@ -10,7 +10,7 @@ import xxhash
 
 from corpus_assets.dedup.dropped import drops_any, gather_dropped
 from corpus_assets.dedup.stages import SelectionSettings
-from corpus_assets.stage.corpus import Corpus, spill_early
+from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
 
 # Members validate in order of id, as far as the cap allows. The rest of them train.
@@ -61,7 +61,7 @@ def select(*, corpus: Corpus, settings: SelectionSettings) -> Output:
     files = [shard.outputs["tokens"].files["bulk"] for shard in corpus.shards]
     deciding = {name: drops_any for name, output in corpus.shards[0].outputs.items() if "passed" in output.stats}
     with corpus.database(held_out=itemgetter("member"), **deciding) as db:
-        spill_early(db)
+        corpus.spill_early(db)
         gather_dropped(db)
         db.register("token_files", pa.table({"shard": range(len(files)), "token_file": files}))
         db.execute(_VALIDATING, {"cap": settings.validation_tokens})

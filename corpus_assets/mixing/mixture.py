@@ -17,7 +17,7 @@ from corpus_assets.mixing.interleave import interleave, owed
 from corpus_assets.mixing.quotas import Quotas, Stream, Stretch, plan_quotas, stride
 from corpus_assets.mixing.stages import MOST_AUGMENTED, MixtureSettings
 from corpus_assets.mixing.units import create_units, supplies
-from corpus_assets.stage.corpus import Corpus, spill_early
+from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
 from corpus_assets.store.tables import put_table
 
@@ -44,7 +44,7 @@ _STREAMS = """
 def mix(*, corpus: Corpus, settings: MixtureSettings) -> Output:
     mixture, marker = settings.mixture, _marker(corpus, settings)
     with corpus.database() as db:
-        spill_early(db)
+        corpus.spill_early(db)
         too_long = create_units(db, mixture, len(marker))
         quotas = plan_quotas(mixture, supplies(db, "train"), settings.profiles)
         domains, order = _order(quotas)
@@ -80,7 +80,7 @@ def mix(*, corpus: Corpus, settings: MixtureSettings) -> Output:
 def forecast(*, corpus: Corpus, settings: MixtureSettings) -> dict[str, dict[str, Any]]:
     """The `domains` table that `mix` would give, to within a sample, without ordering anything."""
     with corpus.database() as db:
-        spill_early(db)
+        corpus.spill_early(db)
         create_units(db, settings.mixture, len(_marker(corpus, settings)))
         quotas = plan_quotas(settings.mixture, supplies(db, "train"), settings.profiles)
     return quotas.table(quotas.expected())

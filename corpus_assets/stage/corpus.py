@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from corpus_assets.store.state import Partition
 from corpus_assets.store.tables import put_batches
 from corpus_assets.store.views import scan
 
-_MEMORY_MB, _THREAD_MB = 1000, 256
+_LEAST_MEMORY, _THREAD_MEMORY, _DOCUMENT_MEMORY = 1 << 30, 256 << 20, 200
 _PLACES = ", file_index::INTEGER AS shard, file_row_number::INTEGER AS row"
 
 Connect = Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
@@ -70,6 +71,14 @@ class Corpus:
             except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
                 raise CorpusError(f"{error}\nIf neither disk nor memory is short, run `corpus verify`.") from None
 
+    def spill_early(self, db: duckdb.DuckDBPyConnection) -> None:
+        """For joins and sorts of every document. DuckDB's own limit is most of the machine."""
+        (threads,) = db.sql("SELECT current_setting('threads')").fetchall()[0]
+        documents = sum(max(one.stats["documents"] for one in shard.outputs.values()) for shard in self.shards)
+        machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        limit = min(max(_LEAST_MEMORY, _THREAD_MEMORY * threads, _DOCUMENT_MEMORY * documents), machine * 3 // 4)
+        db.execute(f"SET memory_limit = '{limit}B'")
+
     def put(self, query: duckdb.DuckDBPyRelation) -> str:
         """Streams a query into the store. It must order its rows fully, or the bytes would vary between runs."""
         return put_batches(self.store, query.to_arrow_reader(1 << 17))
@@ -77,9 +86,3 @@ class Corpus:
     def _add_view(self, db: duckdb.DuckDBPyConnection, name: str, outputs: Sequence[Output], more: str = "") -> None:
         tables = scan(self.store, [output.files["table"] for output in outputs])
         db.execute(f'CREATE VIEW "{name}" AS SELECT *{more} FROM {tables}')
-
-
-def spill_early(db: duckdb.DuckDBPyConnection) -> None:
-    """For joins and sorts of every document. DuckDB's own limit is most of the machine."""
-    (threads,) = db.sql("SELECT current_setting('threads')").fetchall()[0]
-    db.execute(f"SET memory_limit = '{max(_MEMORY_MB, _THREAD_MB * threads)}MB'")
