@@ -58,14 +58,16 @@ def changes(data: Path, scratch: Path, check: bool) -> None:
     weights = {"law": 45, "zh_technical": 15, "zh_wiki": 4, "en_technical": 13, "en_web": 0.2, "code": 14, "maths": 4}
     recipe = recipe_for(corpus_files(data)) | {"mixture": {"weights": weights, "tokens": "80M"}}
     full = build(project, recipe)
-    dagster = min(run(sys.executable, "-c", _EMPTY_RUN, project / ".corpus/dagster").wall for _ in range(3))
-    row("change", "seconds", "share of a full build, beyond Dagster", "partitions redone", "store, MB", "equals fresh")
-    row("Dagster's start-up", dagster, "", "", "", "")
+    empty = [run(sys.executable, "-c", _EMPTY_RUN, project / ".corpus/dagster") for _ in range(3)]
+    dagster = min(empty, key=lambda cost: cost.wall)
+    row("change", "seconds", "share", "CPU-seconds", "share", "partitions redone", "store, MB", "equals fresh")
+    row("Dagster's start-up", dagster.wall, "", dagster.cpu, "", "", "", "")
 
     def report(name: str, cost: Cost, same: object) -> None:
         redone = {key for keys in json.loads(cost.output)["recomputed"].values() for key in keys}
-        share = max(cost.wall - dagster, 0) / (full.wall - dagster)
-        row(name, cost.wall, f"{share:.0%}", len(redone), stored_mb(project), same)
+        wall = max(cost.wall - dagster.wall, 0) / (full.wall - dagster.wall)
+        cpu = max(cost.cpu - dagster.cpu, 0) / (full.cpu - dagster.cpu)
+        row(name, cost.wall, f"{wall:.0%}", cost.cpu, f"{cpu:.0%}", len(redone), stored_mb(project), same)
 
     report("full build", full, "")
     report("none", build(project, recipe), "")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from corpus_assets.mixing.loader import Release
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CorpusError", "open_release", "read_minhashes"]
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from corpus_assets.stage.declare import Scope, ShardStage, load
 from corpus_assets.stage.shard import Shard
@@ -39,7 +41,7 @@ def run_stage(
             if len(new := wanted.filter(pc.invert(pc.is_in(wanted, table["doc_id"].combine_chunks())))):
                 more = _computed(stage, shard.narrowed(new), settings).select(table.column_names)
                 table = pa.concat_tables([table, more.cast(table.schema)])
-            table = table.take(pc.index_in(wanted, table["doc_id"].combine_chunks()))
+            table = _taken(table, pc.index_in(wanted, table["doc_id"].combine_chunks()).to_numpy(), stage.bulk)
     files = {}
     if stage.bulk:
         files["bulk"] = put_bulk(store, table[stage.bulk])
@@ -47,6 +49,16 @@ def run_stage(
     files["table"] = put_table(store, table)
     held[files["table"]] = table
     return Output(files, _counts(table, stage))
+
+
+def _taken(table: pa.Table, rows: NDArray[np.int32], bulk: str | None) -> pa.Table:
+    """The bulk column goes by runs of rows, since `take` would go through its numbers one by one."""
+    if not bulk or not len(rows):
+        return table.take(rows)
+    starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
+    runs = map(table[bulk].slice, rows[starts].tolist(), np.diff(starts, append=len(rows)).tolist())
+    values = pa.concat_arrays([chunk for run in runs for chunk in run.chunks])
+    return table.drop_columns(bulk).take(rows).append_column(bulk, values)
 
 
 def _computed(stage: ShardStage, shard: Shard, settings: Any) -> pa.Table:
