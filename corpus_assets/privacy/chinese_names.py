@@ -17,9 +17,9 @@ _SHAPED = rf"{SURNAME}(?:(?!{_LABELS}|{CHINESE_TITLES}|[的是在和与及为了
 _GAP = rf"(?:[\s,，:：、|/()（）<\"-]|{_LABELS}|号码?|方式|[的是为]|QQ|[男女]){{0,12}}"
 _POSSIBLE = re.compile(rf"(?:{SURNAME}|[小阿老·•]){HAN}")
 # What else begins with a surname and stands beside a telephone number.
-_NOT_PEOPLE = re.compile(
-    r".*[店部局市省区县司厂院所处科室站馆社校办组队号址线箱码件式法务政路街员者人们]$"
-    r"|方便|周[一二三四五六日末]|白天|高[级速峰]|常[用见年]|任[何意]|关[于注]|项目|金额|房[东间屋]|程序|万一|马上"
+_BODY = re.compile(r".*[店部局市省区县司厂院所处科室站馆社校办组队号址线箱码件式法务政路街员者人们]$")
+_WORDS = re.compile(
+    r"方便|周[一二三四五六日末]|白天|高[级速峰]|常[用见年]|任[何意]|关[于注]|项目|金额|房[东间屋]|程序|万一|马上"
     r"|简[介历]|连接|包[括含邮]|谢谢|付款"
 )
 
@@ -71,5 +71,6 @@ def _by_shape(side: Side) -> Iterator[tuple[int, int]]:
     unparted = name and side.anchor.kind == "ADDRESS" and not side.leads and not name.start(1)
     # A `name` field may name anything, but after `姓名` even a common word is a person.
     personal = side.anchor.kind == CUE and not side.anchor.value.isascii()
-    if name and not unparted and not _NOT_PEOPLE.match(name[1]) and (personal or not is_chinese_word(name[1])):
+    ordinary = name and not personal and (_WORDS.match(name[1]) or is_chinese_word(name[1]))
+    if name and not unparted and not ordinary and not _BODY.match(name[1]):
         yield name.span(1)

@@ -7,14 +7,17 @@ import re
 
 from corpus_assets.privacy.chinese_model import jieba_folder
 
+# These also begin the job or the department that follows a full name in a signature.
+OF_WORK = frozenset(
+    """admin administrator community development info management network office project public sales security service
+    services software staff support system systems team technology""".split()
+)
 # With one of these, the capitalised words around it name a body, a place or a thing.
-IMPERSONAL = frozenset(
-    """academy admin administrator agency airport association authors avenue bank board bot bug bugs center centre
-    clinic club co college committee community company corp corporation council department desk developers development
-    driver foundation gallery gmbh group hospital hotel inc info institute kernel lab labs library limited linux list
-    llc ltd mailing maintainers management museum network office project public restaurant road sales school security
-    service services society software staff station store studio support system systems team technologies technology
-    university user users""".split()
+IMPERSONAL = OF_WORK | frozenset(
+    """academy agency airport association authors avenue bank board bot bug bugs center centre clinic club co college
+    committee company corp corporation council department desk developers driver foundation gallery gmbh group hospital
+    hotel inc institute kernel lab labs library limited linux list llc ltd mailing maintainers museum restaurant road
+    school society station store studio technologies university user users""".split()
 )
 # Capitalised at the start of a sentence or as a label, these stand next to a name and are no part of it.
 ORDINARY = frozenset(

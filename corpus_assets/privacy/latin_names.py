@@ -15,7 +15,7 @@ def latin_names(side: Side) -> Iterator[tuple[int, int]]:
     owner = display_name(side.text, address) if address and side.leads else []
     yield from owner
     for found in _NAME.finditer(side.text, 0, owner[-1][0] if owner else len(side.text)):
-        start, end = person_within(side.text, *found.span(2))
+        start, end = person_within(side.text, *found.span(2), address)
         name = side.text[start:end]
         if name and (found[1] or name in GIVEN or (" " in name and (is_known(name) or is_spelled_by(name, address)))):
             yield start, end

@@ -3,7 +3,7 @@
 import re
 
 from corpus_assets.privacy.common_names import DOUBLE_SURNAMES, FAMILY, FEMALE, MALE, SURNAMES
-from corpus_assets.privacy.common_words import IMPERSONAL, ORDINARY, is_ordinary_opening
+from corpus_assets.privacy.common_words import IMPERSONAL, OF_WORK, ORDINARY, is_ordinary_opening
 from corpus_assets.privacy.recognisers.declare import HAN
 
 SURNAME = f"(?:{DOUBLE_SURNAMES}|[{SURNAMES}])"
@@ -17,7 +17,7 @@ _SMALL = r"[a-zß-öø-ɏḁ-ỿ\u0300-\u036f]"
 # JSON and source code may write an accented letter as an escape.
 _REST = rf"(?:{_SMALL}{{1,20}}|\\u0[01][\da-f]{{2}}){{1,5}}+"
 _WORD = (
-    rf"{CAPITAL}(?:['’]{CAPITAL}?|{_SMALL}{{1,9}}{CAPITAL})?{_REST}"
+    rf"(?!I['’]){CAPITAL}(?:['’]{CAPITAL}?|{_SMALL}{{1,9}}{CAPITAL})?{_REST}"
     rf"(?:(?:-(?:{CAPITAL}|[a-z]){_REST}){{1,2}}|['’](?!(?:ll|ve|re)\b)[a-z]{{2,12}})?+"
 )
 PARTICLES = r"van|von|der|den|de|des|du|da|das|do|dos|di|del|della|la|le|ten|ter|zu|bin|ibn|al|el|v\."
@@ -32,6 +32,7 @@ TITLE = r"(?:Mr|Mrs|Ms|Miss|Dr|Prof)\.? "
 
 GIVEN = frozenset((*MALE, *FEMALE))
 _KNOWN = GIVEN | frozenset(FAMILY)
+_TITLED = re.compile(rf"{TITLE}\Z")
 _TITLES = frozenset(re.findall(r"\w+", TITLE))
 
 
@@ -48,14 +49,17 @@ def is_spelled_by(name: str, address: str) -> bool:
     return all(spelled) if name[-2:].isupper() else any(spelled)
 
 
-def person_within(text: str, start: int, end: int) -> tuple[int, int]:
+def person_within(text: str, start: int, end: int, address: str = "") -> tuple[int, int]:
     """The name among capitalised words, as in `Dear Ann Lee Please`. Empty if they name no person."""
     words = text[start:end].split(" ")
     while words and (words[0] in _TITLES or is_ordinary_opening(words[0])):
         start += len(words.pop(0)) + 1
+    if words and words[0] in GIVEN and address.lower().startswith(f"{'.'.join(words).lower()}@"):
+        return start, end
     for place, word in enumerate(words):
         if word.lower() in IMPERSONAL:
-            return end, end
+            signs = (words[0] in GIVEN and word.lower() in OF_WORK) or _TITLED.search(text, max(start - 6, 0), start)
+            return (start, start + len(" ".join(words[:place]))) if place > 1 and signs else (end, end)
         # After a full name, a word in capitals is a rank or a firm.
         abbreviation = place > 1 and word.isalpha() and word.isupper() and len(word) > 2 and word != "III"
         if abbreviation or word.lower() in ORDINARY:
