@@ -4,30 +4,25 @@ from __future__ import annotations
 
 import gc
 import multiprocessing
-import multiprocessing.forkserver
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
 from functools import partial
 
 from corpus_assets.errors import CorpusError
+from corpus_assets.resources.forkserver import FORKSERVER
 from corpus_assets.resources.progress import progress_bar, tracked
 from corpus_assets.stage.compute import Result, Task
 
 # Less work than this is done sooner than workers would start.
 _WORTH_WORKERS = 8 << 20
-# A worker is one core, so the libraries in it must not each start a thread for every core.
-_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-# Every shard needs the same buffers again. Given back to the system in between, each page would be faulted in anew.
-_KEEP_MEMORY = {
-    "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 29),
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
-}
+_DIED = (
+    "A worker process died, most likely for lack of memory. Finished shards are kept: "
+    "build again, with fewer `--workers` if it recurs."
+)
 
 
 def core_count() -> int:
@@ -38,67 +33,70 @@ class Pool:
     def __init__(self, workers: int = 0, *, progress: bool = False) -> None:
         self._workers = workers or core_count()
         self._progress = progress
+        self._preloaded: list[str] = []
         self._executor: ProcessPoolExecutor | None = None
+        # Handing over the first task waits for the fork server, and the caller has better things to do.
+        self._hand = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Pool:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
+        if error and self._executor:
+            self._kill_workers(self._executor)
+            FORKSERVER.leave(self)
+        self._hand.shutdown(cancel_futures=True)
         if self._executor:
-            for worker in self._executor._processes.values() if error else ():
-                worker.kill()  # what a worker has not committed is scratch
+            if error:
+                self._kill_workers(self._executor)  # one may have started since
             self._executor.shutdown(cancel_futures=True)
-            # Waited for, so that no process is left and its CPU time counts as ours.
-            multiprocessing.forkserver._forkserver._stop()  # type: ignore[attr-defined]
+        if self._preloaded:
+            FORKSERVER.leave(self)
 
     def prepare(self, modules: Iterable[str], size: int) -> None:
-        if not self._executor and self._workers > 1 and size >= _WORTH_WORKERS:
-            self._start(modules)
+        if not self._preloaded and self._workers > 1 and size >= _WORTH_WORKERS:
+            self._preloaded = [__name__, *modules]
+            FORKSERVER.start(self._preloaded)
 
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], *, label: str, sizes: Sequence[int]
     ) -> Iterator[Result]:
-        if not tasks:
-            return iter(())
-        if not self._executor and (self._workers == 1 or len(tasks) == 1 or sum(sizes) < _WORTH_WORKERS):
+        if len(tasks) > 1:
+            self.prepare([function.__module__], sum(sizes))
+        if not (tasks and self._preloaded):
             return tracked([partial(function, task) for task in tasks], label, sizes, wanted=self._progress)
-        executor = self._executor or self._start([function.__module__])
-        with _deaths_explained():
-            longest_first = sorted(range(len(tasks)), key=lambda place: -sizes[place])
-            futures = {place: executor.submit(function, tasks[place]) for place in longest_first}
-        return self._results(futures, label, sizes)
+        if not self._executor:
+            FORKSERVER.start(self._preloaded, self)
+            context = multiprocessing.get_context("forkserver")
+            self._executor = ProcessPoolExecutor(self._workers, context, _set_up_worker)
+        return self._results(self._hand.submit(_submit, self._executor, function, tasks, sizes), label, sizes)
 
-    def _results(self, futures: dict[int, Future[Result]], label: str, sizes: Sequence[int]) -> Iterator[Result]:
-        with progress_bar(label, sizes, wanted=self._progress) as done, _deaths_explained():
-            for place, future in futures.items():
-                future.add_done_callback(lambda _, place=place: done(place))  # type: ignore[misc]
-            for place in range(len(futures)):
-                yield futures.pop(place).result()
+    def _results(self, handed: Future[dict[int, Future[Result]]], label: str, sizes: Sequence[int]) -> Iterator[Result]:
+        with progress_bar(label, sizes, wanted=self._progress) as done:
+            try:
+                futures = handed.result()
+                for place, future in futures.items():
+                    future.add_done_callback(lambda _, place=place: done(place))  # type: ignore[misc]
+                for place in range(len(futures)):
+                    yield futures.pop(place).result()
+            except (BrokenProcessPool, MemoryError):
+                raise CorpusError(_DIED) from None
 
-    def _start(self, modules: Iterable[str]) -> ProcessPoolExecutor:
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([__name__, *modules])
-        ours = dict(os.environ)
-        try:
-            os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
-            multiprocessing.forkserver.ensure_running()
-        finally:
-            for name in _ONE_THREAD | _KEEP_MEMORY:
-                del os.environ[name]
-            os.environ.update(ours)
-        self._executor = ProcessPoolExecutor(self._workers, context, _set_up_worker)
-        return self._executor
+    @staticmethod
+    def _kill_workers(executor: ProcessPoolExecutor) -> None:
+        """What a worker has not committed is scratch."""
+        for worker in list(executor._processes.values()):
+            worker.kill()
 
 
-@contextmanager
-def _deaths_explained() -> Iterator[None]:
+def _submit(
+    executor: ProcessPoolExecutor, function: Callable[[Task], Result], tasks: Sequence[Task], sizes: Sequence[int]
+) -> dict[int, Future[Result]]:
+    longest_first = sorted(range(len(tasks)), key=lambda place: -sizes[place])
     try:
-        yield
-    except (BrokenProcessPool, MemoryError):
-        raise CorpusError(
-            "A worker process died, most likely for lack of memory. Finished shards are kept: "
-            "build again, with fewer `--workers` if it recurs."
-        ) from None
+        return {place: executor.submit(function, tasks[place]) for place in longest_first}
+    except (EOFError, ConnectionError):  # the fork server itself is gone
+        raise CorpusError(_DIED) from None
 
 
 def _set_up_worker() -> None:

@@ -31,7 +31,7 @@ def tracked(
     calls: Sequence[Callable[[], Result]], label: str, sizes: Sequence[int], *, wanted: bool
 ) -> Iterator[Result]:
     """The result of each call in turn, under a bar."""
-    with progress_bar(label, sizes, wanted=wanted) as done:
+    with progress_bar(label, sizes, wanted=wanted and bool(calls)) as done:
         for place, call in enumerate(calls):
             result = call()
             done(place)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
+import sqlalchemy
 
 from corpus_assets.errors import CorpusError
 from corpus_assets.project import Project
@@ -32,6 +33,9 @@ def run_here(
             raise KeyboardInterrupt from None
         except dg.Failure as failure:
             raise CorpusError(failure.description) from None
+        except sqlalchemy.exc.OperationalError as error:
+            advice = "If the disk is full, free some or run `corpus gc`. Finished work is kept."
+            raise CorpusError(f"Dagster's history cannot be written: {error.orig}. {advice}") from None
 
 
 @dg.logger

@@ -29,6 +29,7 @@ class _Fit:
     settings: Any
     shards: list[tuple[str, str, Output]]
     """The source, domain and `extracted` output of each shard to sample from."""
+    earlier: Output | None
 
     @property
     def size(self) -> int:
@@ -85,7 +86,7 @@ class Whole:
                 or name == {None: "", "source": partition.source, "domain": shard.domain}[stage.per]
             ]
             if shards or not stage.sampled(settings):
-                fits[name] = scope, _Fit(self.store, stage.run, settings, shards)
+                fits[name] = scope, _Fit(self.store, stage.run, settings, shards, self._earlier(stage, name))
         tasks = [fit for _, fit in fits.values()]
         sizes = [fit.size for fit in tasks]
         # A lone pin is fitted here, where its library may use every core.
@@ -136,6 +137,12 @@ class Whole:
         process = partial(_process, self._routes(stage, scope))
         return Corpus(self.store, compute, scope_name(stage, scope), outputs, partitions, process, connect)
 
+    def _earlier(self, stage: PinStage, name: str) -> Output | None:
+        if not stage.cumulative or not (pin := self.pins.lock.pins.get(stage.name, {}).get(name)):
+            return None
+        self.pins.copy_into(self.store, pin.output)
+        return pin.output
+
     def _routes(self, stage: WholeStage, scope: Scope) -> dict[Scope, Route]:
         """Those on which the stage may send new documents."""
         if not (isinstance(stage, CorpusStage) and stage.processes(stage.settings_for(self.prints.recipe, scope))):
@@ -169,7 +176,7 @@ def _fit(task: _Fit) -> Output:
     from corpus_assets.stage.shard import Shard
 
     shards = [Shard(task.store, source, domain, {"extracted": output}) for source, domain, output in task.shards]
-    sample = Sample(task.store, shards, lambda texts: load("privacy.masking:mask_texts")(texts))
+    sample = Sample(task.store, shards, lambda texts: load("privacy.masking:mask_texts")(texts), task.earlier)
     output: Output = load(task.run)(sample=sample, settings=task.settings)
     return output
 

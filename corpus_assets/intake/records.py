@@ -74,7 +74,7 @@ class Batch:
     records: Callable[[], Records]
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen: an exception is unpickled, and given its traceback, by setting attributes
 class Skipped(Exception):
     """A file that holds no documents. A reader raises it before its first batch."""
 

@@ -47,6 +47,8 @@ class Print(msgspec.Struct, frozen=True, order=True):
     size: int
     phrases: tuple[int, ...]
     """The lowest hashes of its phrases. A conversation has none, since many share one long system prompt."""
+    doc_id: str = ""
+    """So that the document stays out if it comes to be read differently, and its hash no longer fits."""
 
 
 @functools.lru_cache(maxsize=2)
@@ -70,8 +72,10 @@ def text_hash(text: str) -> str:
 
 def find_listed(documents: pa.Table, takedowns: Takedowns, prints: Iterable[Print] = ()) -> dict[int, str]:
     """The rows that are listed or are copies, each with the mark of its entry."""
-    keys = entries(takedowns)
-    found = dict(_copies(documents["text"], list(prints)))
+    keys, prints = entries(takedowns), list(prints)
+    found = dict(_copies(documents["text"], prints))
+    places = pc.index_in(documents["doc_id"], pa.array([known.doc_id for known in prints], pa.string()))
+    found |= {row: prints[places[row].as_py()].entry for row in np.flatnonzero(places.is_valid()).tolist()}
     hashed = any(len(key) == 64 for key in keys)
     rows = np.flatnonzero(_may_be_listed(documents, keys) | hashed)
     documents = documents.take(rows) if len(rows) < len(documents) else documents
@@ -94,11 +98,13 @@ def _may_be_listed(documents: pa.Table, keys: Collection[str]) -> NDArray[np.boo
     return np.asarray(functools.reduce(pc.or_, tests))
 
 
-def gather_prints(store: Store, takedowns: Takedowns, tables: Iterable[str] = ()) -> list[Print]:
+def gather_prints(
+    store: Store, takedowns: Takedowns, tables: Iterable[str] = (), known: Iterable[Print] = ()
+) -> list[Print]:
     """Of the listed documents in these `extracted` tables and in every snapshot, and those already remembered."""
     snapshots = Snapshots(store)
     retired, marks = snapshots.refs().retired, set(map(mark, entries(takedowns)))
-    prints: set[Print] = set()
+    prints = set(known)
     tables = set(tables)
     for snapshot in snapshots.history():
         if snapshot.id not in retired:
@@ -109,7 +115,8 @@ def gather_prints(store: Store, takedowns: Takedowns, tables: Iterable[str] = ()
         for row, entry in find_listed(documents, takedowns).items():
             hashes, _ = _phrases(*utf8(documents["text"].slice(row, 1)))
             lowest = () if documents["roles"][row].is_valid else np.unique(hashes[1:])[:_PHRASES].tolist()
-            prints.update([Print(entry, int(hashes[0]), len(hashes), tuple(lowest))] if len(hashes) else [])
+            if len(hashes):
+                prints.add(Print(entry, int(hashes[0]), len(hashes), tuple(lowest), documents["doc_id"][row].as_py()))
     return sorted(found for found in prints if found.entry in marks)
 
 

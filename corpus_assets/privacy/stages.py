@@ -62,6 +62,8 @@ TAKEDOWN_PRINTS = PinStage(
     layer="cleaned",
     about="Hashes of what the taken-down documents said, pinned so that their copies stay out of later deliveries.",
     run="privacy.takedowns:pin_prints",
+    version=2,
+    cumulative=True,
     settings=TakedownSettings,
     sampled=lambda settings: settings.takedowns.any,
 )

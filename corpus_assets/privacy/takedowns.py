@@ -12,10 +12,12 @@ from corpus_assets.store.objects import Output
 def pin_prints(*, sample: Sample, settings: TakedownSettings) -> Output:
     if not settings.takedowns.any:
         return Output({}, {"entries": 0, "unseen": []})
-    from corpus_assets.privacy.listed import PRINTS_FILE, entries, gather_prints, mark
+    from corpus_assets.privacy.listed import PRINTS_FILE, entries, gather_prints, mark, read_prints
 
     tables = [shard.outputs["extracted"].files["table"] for shard in sample.shards]
-    prints, marks = gather_prints(sample.store, settings.takedowns, tables), set(map(mark, entries(settings.takedowns)))
+    known = read_prints(sample.store, sample.earlier) if sample.earlier else []
+    prints = gather_prints(sample.store, settings.takedowns, tables, known)
+    marks = set(map(mark, entries(settings.takedowns)))
     stats = {"entries": len(marks), "unseen": sorted(marks - {found.entry for found in prints})}
     return Output({PRINTS_FILE: sample.store.put(msgspec.json.encode(prints))}, stats)
 

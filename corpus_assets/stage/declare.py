@@ -138,6 +138,8 @@ class PinStage(WholeStage):
     """Whether, under these settings, it reads the corpus. If not, it runs before any other work."""
     samples_all: bool = False
     """Its sample comes from the whole corpus, not only from the domain or source that it is for."""
+    cumulative: bool = False
+    """It adds to what it had pinned before, which its sample has as `earlier`."""
 
 
 @dataclass(frozen=True, kw_only=True)

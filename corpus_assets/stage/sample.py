@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_assets.stage.shard import Shard
-from corpus_assets.store.objects import Store
+from corpus_assets.store.objects import Output, Store
 
 # More shards than this add reading time and no variety.
 _MOST_SHARDS = 256
@@ -21,6 +21,8 @@ class Sample:
     """The `extracted` shards of the pin's scope."""
     mask: Callable[[pa.ChunkedArray], pa.Array]
     """Masks personal data, since pins leave the project with its recipe."""
+    earlier: Output | None = None
+    """For a cumulative pin, the one that this replaces."""
 
     @property
     def size(self) -> int:

@@ -1,8 +1,10 @@
 """Faults of reading that corpus tools are known for."""
 
 import gzip
+import io
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -131,6 +133,17 @@ def test_pieces_give_the_ids_of_an_uncut_file_on_any_number_of_workers(read, mon
         monkeypatch.setattr("corpus_assets.engine.intake._WORTH_SPREADING", 1)
         with Pool(2) as pool:
             assert read(files, domain={"route": route}, compute=pool).outputs == cut.outputs
+
+
+def test_a_skipped_file_inside_an_archive_that_workers_share_is_listed(read, monkeypatch):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("a.jsonl", jsonl(MANY))
+        archive.writestr("b.pdf", "%PDF")
+    monkeypatch.setattr("corpus_assets.engine.intake._WORTH_SPREADING", 1)
+    with Pool(2) as pool:
+        pool.prepare([], 1 << 30)
+        (output,) = read({"a.zip": content.getvalue()}, compute=pool).outputs
+    assert (output.stats["documents"], output.stats["skipped"]) == (len(MANY), 1)
 
 
 def test_after_a_file_is_deleted_or_replaced_the_build_equals_a_fresh_one(shop):

@@ -47,6 +47,24 @@ def test_copies_stay_out_of_later_deliveries_after_the_original_has_gone(shop):
     assert not shop.snapshot.checks["takedowns.takedowns_match"].passed
 
 
+def test_a_document_listed_by_its_hash_stays_out_when_it_comes_to_be_read_differently(shop):
+    shop.deliver("web", [LISTED | {"summary": english("short")}, *(row | {"summary": row["text"]} for row in OTHERS)])
+    shop.set("takedowns.hashes", [hashlib.sha256(SECRET.encode()).hexdigest()])
+    shop.build()
+    shop.set("sources.web.fields.text", "summary")
+    shop.build()
+    assert taken_down(shop) == {"007"}
+
+
+def test_a_new_entry_in_a_new_clone_keeps_the_prints_of_documents_that_have_gone(shop):
+    shop.deliver("web", [LISTED, *OTHERS])
+    shop.set("takedowns.ids", ["007"])
+    shop.build()
+    shop.deliver("web", [*COPIES, *OTHERS])
+    shop.set("takedowns.ids", ["007", "other0"])
+    assert taken_down(shop.fresh()) == {"copy", "near", "other0"}
+
+
 def test_conversations_that_share_a_system_prompt_are_not_copies(shop):
     def talk(n):
         turns = (("system", english("prompt", 60)), ("user", f"Question {n}?"), ("assistant", chinese(n, 1)))

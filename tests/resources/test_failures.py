@@ -60,6 +60,34 @@ def test_ctrl_c_stops_everything_without_a_traceback(large):
 
 
 @slow
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_build_that_is_stopped_while_kernels_compile_ends_at_once(large, tmp_path, stop):
+    with building(large, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cold")}) as build:
+        wait_until(lambda: any((tmp_path / "cold").rglob("*.nbi")))
+        (os.killpg if stop == signal.SIGINT else os.kill)(build.pid, stop)
+        wait_until(lambda: not group(build), 30)
+        assert "Traceback" not in build.stderr.read()
+    assert not any((tmp_path / "cold").rglob("*_minhash*")), "it went on compiling"
+
+
+@slow
+def test_a_disk_that_fills_midway_is_named_and_the_next_build_finishes(large, tmp_path):
+    """In a mount namespace of its own, where the project is on a small disk in memory."""
+    script = """
+        mount -t tmpfs -o size=300m none "$1" && cp -r "$2"/. "$1" && cd "$1" && shift 2 || exit 77
+        "$@" build -j 2 & until [ -d .corpus/store/results ]; do sleep 0.1; done
+        cat /dev/zero >filler 2>/dev/null; wait $! && exit 1
+        rm filler && "$@" build -j 2 >&2 && cat releases/main/train.bin
+    """
+    (small := tmp_path / "small").mkdir()
+    run = subprocess.run(["unshare", "-rm", "sh", "-c", script, "sh", small, large.root, *CORPUS], capture_output=True)
+    if run.returncode == 77 or run.stderr.startswith(b"unshare:"):
+        pytest.skip("mount namespaces are not allowed here")
+    assert b"corpus gc" in run.stderr and b"Traceback" not in run.stderr
+    assert run.stdout == large.expected
+
+
+@slow
 def test_a_worker_that_is_killed_is_reported(large):
     with building(large) as build:
         wait_until(lambda: committed(large) > 60)
