@@ -21,8 +21,9 @@ from corpus_assets.cleaning.presets import preset_signals
 from corpus_assets.cleaning.sensitive import keywords
 from corpus_assets.cleaning.shape import shape_signals
 from corpus_assets.cleaning.syntax import syntax_errors
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.project import Project
 from corpus_assets.recipe.cleaning import EntryList
 from corpus_assets.stage.compute import Inline

@@ -17,8 +17,9 @@ from benchmarks.junk import KINDS, junk
 from benchmarks.measure import corpus_files, domain_of, records, row
 from corpus_assets.cleaning.classifiers import judged, train
 from corpus_assets.cleaning.language import identify_languages
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.project import Project
 from corpus_assets.stage.compute import Inline
 from corpus_assets.stage.shard import Shard

@@ -8,8 +8,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.project import Project
 from corpus_assets.recipe.rules import SENSITIVE
 from corpus_assets.stage.compute import Inline

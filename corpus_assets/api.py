@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from corpus_assets.engine.build import Targets, prepare
 from corpus_assets.engine.graph import PARTITIONED, SNAPSHOT, STAGES, reads_partitions, upstream
 from corpus_assets.engine.plan import Plan, make_plan
 from corpus_assets.engine.preflight import run_guards
 from corpus_assets.engine.survey import Keys, Survey
+from corpus_assets.engine.targets import Targets, prepare
 from corpus_assets.errors import CorpusError, listed, nearest
 from corpus_assets.project import Project
 

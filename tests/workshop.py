@@ -9,9 +9,10 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from corpus_assets import open_release
 from corpus_assets.cli import corpus
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.catalog import open_catalog
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.project import Project
 from corpus_assets.stage.compute import Inline
 from corpus_assets.store.snapshots import Snapshots

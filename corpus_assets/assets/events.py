@@ -11,10 +11,10 @@ from corpus_assets.assets.materialisations import Made, awaited, write
 from corpus_assets.assets.metadata import Describer
 from corpus_assets.assets.specs import PLAN
 from corpus_assets.assets.tables import md
-from corpus_assets.engine.build import Targets
 from corpus_assets.engine.graph import PARTITIONED, SNAPSHOT, STAGES
 from corpus_assets.engine.snapshot import run_checks, since_latest
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.resources.instance import dagster_home
 from corpus_assets.store.objects import digest, write_atomically
 

@@ -13,8 +13,9 @@ from pydantic import Field
 
 from corpus_assets.assets.events import Reporter
 from corpus_assets.assets.specs import DELIVERIES, PLAN, asset_specs, check_specs, sync_partitions
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.errors import CorpusError
 from corpus_assets.resources.compute import ComputeResource
 from corpus_assets.resources.project import ProjectResource

@@ -6,12 +6,10 @@ import importlib
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from corpus_assets.engine.graph import (
     ASIDE,
-    PARTITIONED,
     SHARD_STAGES,
     SNAPSHOT,
     STAGES,
@@ -19,11 +17,12 @@ from corpus_assets.engine.graph import (
     reads_partitions,
     upstream,
 )
-from corpus_assets.engine.intake import effort, start_intake
+from corpus_assets.engine.intake import start_intake
 from corpus_assets.engine.preflight import require_disk, run_guards
 from corpus_assets.engine.shards import advance
 from corpus_assets.engine.snapshot import publish, record_snapshot
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets, prepare
 from corpus_assets.errors import CorpusError, RecipeError, listed
 from corpus_assets.mixing.scarcity import doubtful_domains, require_enough
 from corpus_assets.stage.compute import Compute
@@ -35,38 +34,6 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 # Less work than this is worth doing for the sake of a refusal with exact figures.
 _WORTH_SPARING = 32 << 20
-
-
-@dataclass(frozen=True)
-class Targets:
-    """What was asked for. Whatever stale thing it is made from is made too, but no partition that was not asked for."""
-
-    assets: Collection[str] = tuple(STAGES)
-    partitions: Collection[str] | None = None
-    """None is all."""
-
-    @property
-    def wanted(self) -> set[str]:
-        """No release exists without a snapshot, and a snapshot holds every asset."""
-        return set(STAGES) if "release" in upstream(*self.assets) else upstream(*self.assets)
-
-    def keys(self, survey: Survey) -> list[str]:
-        if not any(name in PARTITIONED for name in self.assets):
-            return []
-        return [key for key in survey.partitions if self.partitions is None or key in self.partitions]
-
-
-def prepare(compute: Compute, survey: Survey, targets: Targets) -> None:
-    """Tells the workers what is coming, so that they can load it while this process is busy."""
-    wanted, keys = targets.wanted, targets.keys(survey)
-    shards = [(route, shard.outputs) for route, _, shard in survey.routed(keys, wanted)]
-    names = {stage.name for route, outputs in shards for stage in route.costly(outputs)}
-    unread = [parcel for key in keys for parcel in survey.partitions[key].parcels if "extracted" not in parcel.outputs]
-    if unread:
-        names = {name for name in wanted if name in PARTITIONED or name in ASIDE or not reads_partitions(name)}
-    if names:
-        size = sum(map(effort, unread)) + sum(route.effort(outputs) for route, outputs in shards)
-        compute.prepare([*sorted({STAGES[name].module for name in names}), "corpus_assets.engine.warm"], size)
 
 
 class Build:

@@ -13,12 +13,13 @@ from typing import Any
 import duckdb
 import pyarrow.compute as pc
 
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.catalog import attach
 from corpus_assets.engine.causes import Comparison, stage_records
 from corpus_assets.engine.graph import reads_partitions
 from corpus_assets.engine.intake import effort
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.lineage.moves import Moves, find_moves
 from corpus_assets.lineage.pairs import pair_tables
 from corpus_assets.project import Project

@@ -1,7 +1,8 @@
 import pytest
 
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.stage.compute import Inline
 from corpus_assets.stage.shard import Shard
 from corpus_assets.store.views import connect

@@ -10,9 +10,9 @@ from datasketch import MinHashLSH
 
 from corpus_assets.dedup import bands, spliced, verify
 from corpus_assets.dedup.minhashes import read_minhashes
-from corpus_assets.engine.build import Targets
 from corpus_assets.engine.graph import PARTITIONED
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.resources.pool import Pool
 from tests.dedup.texts import deliver, edited, finding, han, removals, similarity, text, words
 from tests.workshop import Workshop

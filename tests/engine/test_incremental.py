@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from corpus_assets import CorpusError, api
-from corpus_assets.engine.build import Targets
 from corpus_assets.engine.graph import PARTITIONED, STAGES, reads_partitions
+from corpus_assets.engine.targets import Targets
 from corpus_assets.stage.declare import load
 from tests.prose import english
 

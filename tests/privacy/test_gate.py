@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from corpus_assets.engine.build import Targets
+from corpus_assets.engine.targets import Targets
 from corpus_assets.errors import CorpusError
 from corpus_assets.privacy import gate
 from corpus_assets.privacy.licences import refusal

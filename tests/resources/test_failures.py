@@ -10,8 +10,9 @@ import time
 import pytest
 
 from corpus_assets import CorpusError
-from corpus_assets.engine.build import Build, Targets
+from corpus_assets.engine.build import Build
 from corpus_assets.engine.survey import Survey
+from corpus_assets.engine.targets import Targets
 from corpus_assets.stage.compute import Inline
 from corpus_assets.store.views import connect
 from tests.processes import CORPUS, group, started, wait_until
