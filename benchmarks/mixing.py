@@ -13,12 +13,14 @@ from tokenizers import Tokenizer
 from benchmarks.measure import corpus, corpus_files, cpu_seconds, recipe_for, records, row
 from corpus_assets import open_release
 from corpus_assets.engine.catalog import open_catalog
+from corpus_assets.mixing.chat import ChatEncoder
 from corpus_assets.mixing.encoders import fast_encoder, reference_encoder
 from corpus_assets.mixing.quotas import plan_quotas
 from corpus_assets.mixing.release import pack_folder
 from corpus_assets.project import open_store
 from corpus_assets.recipe.mixtures import Mixture
 from corpus_assets.stage.compute import Inline
+from corpus_assets.stage.shard import TURN_BREAK
 from corpus_assets.store.snapshots import Snapshots
 
 WEIGHTS = {"law": 40, "zh_technical": 15, "zh_wiki": 7, "en_technical": 15, "en_web": 0.5, "code": 16.5, "maths": 6}
@@ -38,6 +40,23 @@ def tokenising(data: Path, definition: bytes) -> None:
             speeds.append(sum(len(text.encode()) for text in some) / 1e6 / (time.process_time() - started))
             made.append(encode(texts[::10])[0])
         row(kind.strip("_"), *speeds, np.array_equal(*made))
+
+
+def conversations(data: Path, definition: bytes) -> None:
+    """Through a ChatML template, with the assistant's tokens marked."""
+    talks = [
+        [turn["value"] for turn in record["conversations"]]
+        for path in corpus_files(data, "chat_")
+        for record in records(path)
+        if "conversations" in record
+    ]
+    texts = [TURN_BREAK.join(talk) for talk in talks]
+    roles = [[("user", "assistant")[place % 2] for place in range(len(talk))] for talk in talks]
+    template = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|endoftext|>\n{% endfor %}"
+    encoder = ChatEncoder(definition, template, {})
+    started = time.process_time()
+    encoder.encode(texts, roles)
+    row("conversations", sum(len(text.encode()) for text in texts) / 1e6 / (time.process_time() - started), "", "")
 
 
 def exactness(project: Path) -> None:
@@ -67,7 +86,9 @@ def main() -> None:
         corpus(project, "build", "--json")
         exactness(project)
         release = open_release(project / "releases/main")
-        tokenising(data, (release.folder / "tokenizer.json").read_bytes())
+        definition = (release.folder / "tokenizer.json").read_bytes()
+        tokenising(data, definition)
+        conversations(data, definition)
 
         store = open_store(project)
         whole = Snapshots(store).find().whole

@@ -12,6 +12,9 @@ from corpus_assets.stage.declare import Scope, ShardStage
 from corpus_assets.store.objects import Output, Store, digest
 from corpus_assets.store.state import State
 
+# What a stage costs on a shard with next to no text, in bytes of text.
+STAGE_EFFORT = 10_000
+
 
 @dataclass(frozen=True)
 class Route:
@@ -81,7 +84,8 @@ class Route:
 
     def effort(self, outputs: Mapping[str, Output]) -> int:
         """The work left on a shard, in bytes of text taken through all stages."""
-        return int(outputs["extracted"].stats["bytes"] * (20 * len(self.costly(outputs)) + 1) // 100)
+        reading = outputs["extracted"].stats["bytes"] * (20 * len(self.costly(outputs)) + 1) // 100
+        return int(reading + STAGE_EFFORT * len(self.prints.keys() - outputs.keys()))
 
     def _version(self, name: str, outputs: Mapping[str, Output]) -> str | None:
         # A shard's stats follow from its files, so the files alone are its version.

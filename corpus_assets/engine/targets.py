@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from corpus_assets.engine.graph import ASIDE, PARTITIONED, STAGES, reads_partitions, upstream
 from corpus_assets.engine.intake import effort
+from corpus_assets.engine.shards import STAGE_EFFORT
 from corpus_assets.engine.survey import Survey
 from corpus_assets.stage.compute import Compute
 
@@ -32,10 +33,9 @@ def prepare(compute: Compute, survey: Survey, targets: Targets) -> None:
     """Tells the workers what is coming, so that they can load it while this process is busy."""
     wanted, keys = targets.wanted, targets.keys(survey)
     shards = [(route, shard.outputs) for route, _, shard in survey.routed(keys, wanted)]
-    names = {stage.name for route, outputs in shards for stage in route.costly(outputs)}
+    shards = [(route, outputs) for route, outputs in shards if not outputs.keys() >= route.prints.keys()]
     unread = [parcel for key in keys for parcel in survey.partitions[key].parcels if "extracted" not in parcel.outputs]
-    if unread:
-        names = {name for name in wanted if name in PARTITIONED or name in ASIDE or not reads_partitions(name)}
-    if names:
-        size = sum(map(effort, unread)) + sum(route.effort(outputs) for route, outputs in shards)
-        compute.prepare([*sorted({STAGES[name].module for name in names}), "corpus_assets.engine.warm"], size)
+    size = sum(effort(parcel) + STAGE_EFFORT * len(PARTITIONED) for parcel in unread)
+    size += sum(route.effort(outputs) for route, outputs in shards)
+    names = {name for name in wanted if name in PARTITIONED or name in ASIDE or not reads_partitions(name)}
+    compute.prepare([*sorted({STAGES[name].module for name in names}), "corpus_assets.engine.warm"], size)
