@@ -1,7 +1,9 @@
 """A Dagster run in this process, for the terminal and for Python. It shows in the project's UI like any other."""
 
 import logging
-from collections.abc import Mapping
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import dagster as dg
@@ -24,7 +26,7 @@ def run_here(
         job.name
     )
     tags = {"corpus/launched_by": by}
-    with open_instance(project.root) as instance:
+    with _keeping_sigterm(), open_instance(project.root) as instance:
         for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=tags)) if alone else ():
             instance.report_run_failed(run, "Its process ended before it did.")
         try:
@@ -36,6 +38,18 @@ def run_here(
         except sqlalchemy.exc.OperationalError as error:
             advice = "If the disk is full, free some or run `corpus gc`. Finished work is kept."
             raise CorpusError(f"Dagster's history cannot be written: {error.orig}. {advice}") from None
+
+
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """Dagster leaves it handled as SIGINT is, which a program started in the background ignores."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if handler is not None:  # else it was not set from Python
+            with suppress(ValueError):  # only the main thread sets handlers, here and in Dagster
+                signal.signal(signal.SIGTERM, handler)
 
 
 @dg.logger
