@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import sqlalchemy
 from dagster._core.storage.runs.sqlite.sqlite_run_storage import SqliteRunStorage
@@ -47,17 +47,19 @@ def create_once(path: Path, create: Callable[[], object]) -> None:
             database.execute("PRAGMA user_version = 1")
 
 
-class Runs(KeptOpen, SqliteRunStorage):
+class _OneFile(KeptOpen):
+    _database: str
+
     @classmethod
-    def from_config_value(cls, inst_data: Any, config_value: Any) -> Self:
+    def from_config_value(cls: Any, inst_data: Any, config_value: Any) -> Any:
         folder = config_value["base_dir"]
-        create_once(Path(folder, "runs.db"), lambda: cls.from_local(folder).dispose())
-        return cls(create_db_conn_string(folder, "runs"), inst_data)
+        create_once(Path(folder, f"{cls._database}.db"), lambda: cls.from_local(folder).dispose())
+        return cls(create_db_conn_string(folder, cls._database), inst_data)
 
 
-class Ticks(KeptOpen, SqliteScheduleStorage):
-    @classmethod
-    def from_config_value(cls, inst_data: Any, config_value: Any) -> Self:
-        folder = config_value["base_dir"]
-        create_once(Path(folder, "schedules.db"), lambda: cls.from_local(folder).dispose())
-        return cls(create_db_conn_string(folder, "schedules"), inst_data)
+class Runs(_OneFile, SqliteRunStorage):
+    _database = "runs"
+
+
+class Ticks(_OneFile, SqliteScheduleStorage):
+    _database = "schedules"

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_assets.store.objects import Store
-from corpus_assets.store.state import Partition, ShardState, total
+from corpus_assets.store.state import Partition, ShardState, drops_any, total
 from corpus_assets.store.tables import read_table
 
 _EXAMPLES = 5
@@ -24,7 +24,7 @@ class Examples:
         tokens = {"tokens out": total(made)["tokens"]} if (made := partition.outputs("tokens")) else {}
         words = total(partition.outputs("signals") or [])["words"]
         lost = 0
-        for shard in partition.shards if counts["passed"] < counts["documents"] else ():
+        for shard in partition.shards if drops_any(counts) else ():
             dropped = pc.is_valid(self._read(shard, asset, "drop_reason")["drop_reason"])
             lost += pc.sum(self._read(shard, "signals", "words")["words"].filter(dropped)).as_py() or 0
         return {"words in": words, "words out": words - lost} | (tokens if asset == "eligible" else {})
@@ -35,7 +35,7 @@ class Examples:
             if asset not in shard.outputs or "excerpts" not in shard.outputs:
                 continue
             counts = shard.outputs[asset].stats
-            if counts.get("passed", counts["documents"]) < counts["documents"]:
+            if drops_any(counts):
                 table = self._read(shard, asset, "drop_reason").drop_null()
                 firsts = pc.index_in(pc.unique(table["drop_reason"]), table["drop_reason"].combine_chunks()).to_pylist()
                 table = table.take(list(dict.fromkeys([*firsts, *range(min(len(table), _EXAMPLES))])))

@@ -75,10 +75,8 @@ def _steady_validation(state: State, last: State | None) -> Finding:
 
 def _has_validation(state: State, last: State | None) -> Finding:
     """A pin that was fitted on a few documents, or on others than today's, names none that could validate."""
-    stats, share = (
-        _stats(state, "selection"),
-        max(mixture["validation"] for mixture in state.recipe["mixtures"].values()),
-    )
+    stats = _stats(state, "selection")
+    share = max(mixture["validation"] for mixture in state.recipe["mixtures"].values())
     members = state.by_domain("held_out")
     rows = [
         {"domain": name, "kept": counts["kept"]}

@@ -1,23 +1,17 @@
 """Gathers the documents that a stage's inputs drop, whichever stages those are."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corpus_assets.stage.corpus import Corpus
+from corpus_assets.store.state import drops_any
 from corpus_assets.store.tables import read_table
 
 _DECIDING = """
     SELECT table_name FROM duckdb_columns() WHERE column_name = 'drop_reason' AND NOT internal
     ORDER BY table_name = 'duplicates', table_name != 'eligible', table_name
 """
-
-
-def drops_any(stats: Mapping[str, Any]) -> bool:
-    return bool(stats.get("passed", stats["documents"]) < stats["documents"])
 
 
 def gather_dropped(db: duckdb.DuckDBPyConnection) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from corpus_assets.dedup.dropped import drops_any, gather_dropped
+from corpus_assets.dedup.dropped import gather_dropped
 from corpus_assets.dedup.stages import SelectionSettings
 from corpus_assets.stage.corpus import Corpus
 from corpus_assets.store.objects import Output
+from corpus_assets.store.state import drops_any
 
 # Members validate in order of id, as far as the cap allows. The rest of them train.
 _VALIDATING = """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -88,6 +88,10 @@ class State(msgspec.Struct):
             if asset in shard.outputs:
                 outputs[shard.domain].append(shard.outputs[asset])
         return {domain: total(outputs[domain]) for domain in sorted(outputs)}
+
+
+def drops_any(stats: Mapping[str, Any]) -> bool:
+    return bool(stats.get("passed", stats["documents"]) < stats["documents"])
 
 
 def total(outputs: Iterable[Output]) -> Counter[str]:
